@@ -1,0 +1,138 @@
+//! Finding one signature in `Signature-Input` and `Signature` (RFC 9421 4).
+
+use std::ops::Range;
+
+use super::index::Scope;
+use super::structured::{Field, Member, Store};
+use super::{Build, FieldType, Scratch};
+use crate::{Error, ErrorKind, Profile, token};
+
+impl Build<'_> {
+    /// Returns the label's member of `Signature-Input`, and leaves its bytes in `signature`.
+    pub(super) fn select_signature(
+        &mut self,
+        label: Option<&str>,
+        inputs: &mut Store,
+        signature: &mut Vec<u8>,
+    ) -> Result<Member, Error> {
+        self.join_header("signature-input", ErrorKind::MissingSignatureInput)?;
+        let Scratch { value, index, .. } = &mut *self.scratch;
+        let input =
+            inputs.parse(value, FieldType::Dictionary, index, ErrorKind::MalformedParams)?;
+        let member = match label {
+            Some(label) => inputs.member(input, label, index),
+            None => inputs.member(input, "sig1", index).or(inputs.members(input).first().copied()),
+        };
+        let member = member.ok_or(ErrorKind::MissingSignatureInput)?;
+
+        self.join_header("signature", ErrorKind::MissingSignature)?;
+        let signatures = self.scratch.parse_around_tokens(ErrorKind::MalformedSignature)?;
+        if self.profile.is_adcp() && (input.repeats_a_key || signatures.repeats_a_key) {
+            return Err(ErrorKind::RepeatedLabel.into());
+        }
+        let Scratch { fields, index, tokens, .. } = &mut *self.scratch;
+        let chosen = fields
+            .member(signatures, inputs.key(member), index)
+            .ok_or(ErrorKind::MissingSignature)?;
+        let chosen = match fields.items(chosen) {
+            [item] if !chosen.is_inner_list => item.token_number,
+            _ => None,
+        };
+        let chosen = chosen.ok_or(ErrorKind::MalformedSignature)?;
+        for (number, span) in tokens.spans.iter().enumerate() {
+            let text = &tokens.field[span.clone()];
+            if number == chosen {
+                let decoded = token::decode(text, self.profile, &mut tokens.decoded)?;
+                signature.clear();
+                signature.extend(decoded.bytes());
+            } else if self.profile == Profile::Adcp30 {
+                // Other labels are ignored, but the field has to parse, in either alphabet.
+                token::decode(
+                    &text.replace('-', "+").replace('_', "/"),
+                    self.profile,
+                    &mut tokens.decoded,
+                )?;
+            } else {
+                token::decode(text, self.profile, &mut tokens.decoded)?;
+            }
+        }
+        Ok(member)
+    }
+
+    fn join_header(&mut self, name: &str, missing: ErrorKind) -> Result<(), Error> {
+        let first = self.scratch.index.get(Scope::fields(false, false), name).ok_or(missing)?;
+        self.lines.join(first, &mut self.scratch.value);
+        Ok(())
+    }
+}
+
+/// The binary tokens of one dictionary.
+#[derive(Debug, Default)]
+pub(super) struct Tokens {
+    field: String,
+    spans: Vec<Range<usize>>,
+    decoded: Vec<u8>,
+}
+
+impl Tokens {
+    pub fn check_all(&mut self, profile: Profile) -> Result<(), Error> {
+        self.spans.iter().try_for_each(|span| {
+            token::decode(&self.field[span.clone()], profile, &mut self.decoded).map(drop)
+        })
+    }
+}
+
+impl Scratch {
+    /// Parses `value` as a dictionary with its binary tokens cut out and noted in `tokens`: the
+    /// profile's rules judge those, and `sfv` knows no base64url.
+    pub(super) fn parse_around_tokens(&mut self, malformed: ErrorKind) -> Result<Field, Error> {
+        let Tokens { field, spans, .. } = &mut self.tokens;
+        field.clear();
+        field.push_str(str::from_utf8(&self.value).map_err(|_| malformed)?);
+        spans.clear();
+        self.value.clear();
+        let mut quotes = Quotes::default();
+        let mut at = 0;
+        while let Some(&byte) = field.as_bytes().get(at) {
+            // A colon may also stand inside a bare token; only at the start of an item does it open one.
+            let opens = !quotes.encloses(byte)
+                && byte == b':'
+                && matches!(self.value.last(), Some(b'=' | b'(' | b' '));
+            self.value.push(byte);
+            at += 1;
+            if opens {
+                let end = at + field[at..].find(':').ok_or(malformed)?;
+                spans.push(at..end);
+                self.value.push(b':');
+                at = end + 1;
+            }
+        }
+        // An offset into the shortened text would mislead.
+        self.fields
+            .parse(&self.value, FieldType::Dictionary, &mut self.index, malformed)
+            .map_err(|_| malformed.into())
+    }
+}
+
+/// Follows quoted strings, with their backslash escapes, through a field value.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Quotes {
+    #[default]
+    Outside,
+    Inside,
+    Escaped,
+}
+
+impl Quotes {
+    /// Takes the next byte, and says whether a string is open after it.
+    #[inline]
+    pub fn encloses(&mut self, byte: u8) -> bool {
+        *self = match (*self, byte) {
+            (Self::Inside, b'\\') => Self::Escaped,
+            (Self::Inside, b'"') => Self::Outside,
+            (Self::Outside, b'"') | (Self::Inside | Self::Escaped, _) => Self::Inside,
+            (Self::Outside, _) => Self::Outside,
+        };
+        !matches!(self, Self::Outside)
+    }
+}

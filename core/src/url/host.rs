@@ -1,0 +1,173 @@
+//! The host and the port.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+use std::ops::Range;
+
+use super::idn;
+use super::rewriter::Rewriter;
+use super::scan::find;
+use super::split::Origin;
+use crate::{Error, ErrorKind, Profile, Role, Standing};
+
+#[inline]
+pub(super) fn rewrite(
+    origin: &Origin,
+    profile: Profile,
+    role: Role,
+    out: &mut Rewriter<'_>,
+) -> Result<(), Error> {
+    let Range { start, end } = origin.host_and_port;
+    let url = out.input.as_bytes();
+    let host_end = if url.get(start) == Some(&b'[') {
+        ipv6(start..end, out)?
+    } else {
+        let host_end = find(url, start, |b| b.is(b':')).min(end);
+        if url[host_end..end].iter().skip(1).any(|&b| b == b':') {
+            return Err(ErrorKind::UnbracketedIpv6.at(start));
+        }
+        name(start..host_end, profile, role, out)?;
+        host_end
+    };
+    if host_end < end {
+        port(host_end..end, origin.default_port, out)?;
+    }
+    Ok(())
+}
+
+#[inline]
+fn name(
+    range: Range<usize>,
+    profile: Profile,
+    role: Role,
+    out: &mut Rewriter<'_>,
+) -> Result<(), Error> {
+    let (url, start) = (out.input.as_bytes(), range.start);
+    let host = &out.input[range.clone()];
+    if host.is_empty() {
+        return Err(ErrorKind::MissingHost.at(start));
+    }
+    let unusual = find(url, start, |b| {
+        !(b.within(b'a', b'z')
+            | b.within(b'A', b'Z')
+            | b.within(b'0', b'9')
+            | b.within(b'-', b'.')
+            | b.is(b'_'))
+    });
+    let is_idn = if unusual == range.end {
+        profile.is_adcp() && has_pair(host, b'-') && idn::has_a_label(host)
+    } else if host.is_ascii() {
+        return Err(ErrorKind::HostCharacter.at(unusual));
+    } else if role == Role::Signer && profile.is_adcp() {
+        true
+    } else {
+        // RFC 9421 alone does not say what becomes of a Unicode host.
+        let standing = if profile.is_adcp() { Standing::Required } else { Standing::Open };
+        let offset = find(url, start, |b| !b.within(0, 0x7f));
+        return Err(ErrorKind::NonAsciiHost.at(offset).with_standing(standing));
+    };
+
+    let drops_root_dot = profile == Profile::Adcp32;
+    if is_idn {
+        if host.is_ascii() {
+            // ToASCII changes nothing but the case of an ASCII host that it accepts.
+            idn::to_ascii(host, start, &mut idn::Discard)?;
+        } else {
+            let written = out.replace(range);
+            let from = written.len();
+            idn::to_ascii(host, start, written)?;
+            idn::check_lengths(&written[from..], start)?;
+            let without_root_dot = check_labels(&written[from..], start, profile)?;
+            if drops_root_dot {
+                written.truncate(from + without_root_dot);
+            }
+            return Ok(());
+        }
+    }
+    let end = start + check_labels(host, start, profile)?;
+    lowercase(start..end, out);
+    if drops_root_dot && end < range.end {
+        out.replace(end..range.end);
+    }
+    Ok(())
+}
+
+/// Checks the labels of an ASCII name, and returns its length without the root dot.
+#[inline]
+fn check_labels(host: &str, offset: usize, profile: Profile) -> Result<usize, Error> {
+    let name = host.strip_suffix('.').unwrap_or(host);
+    let last = &name.as_bytes()[name.bytes().rposition(|b| b == b'.').map_or(0, |dot| dot + 1)..];
+    if last.is_empty() || name.starts_with('.') || has_pair(name, b'.') {
+        let standing = if profile == Profile::Adcp32 { Standing::Required } else { Standing::Open };
+        return Err(ErrorKind::EmptyLabel.at(offset).with_standing(standing));
+    }
+    // WHATWG parsers read every such host as an address, in octal, hex or short form too.
+    let is_number = match last {
+        [b'0', b'x' | b'X', digits @ ..] => digits.iter().all(u8::is_ascii_hexdigit),
+        digits => digits.iter().all(u8::is_ascii_digit),
+    };
+    if is_number && name.parse::<Ipv4Addr>().is_err() {
+        return Err(ErrorKind::NumericHost.at(offset));
+    }
+    Ok(name.len())
+}
+
+/// Whether `byte` stands twice in a row. Without an early exit, the loop is vectorized.
+#[inline]
+fn has_pair(text: &str, byte: u8) -> bool {
+    text.as_bytes().array_windows().fold(false, |found, &pair| found | (pair == [byte; 2]))
+}
+
+/// Rewrites the literal that opens at the start of `authority`, and returns its end.
+fn ipv6(authority: Range<usize>, out: &mut Rewriter<'_>) -> Result<usize, Error> {
+    let start = authority.start;
+    let Some((address, rest)) = out.input[start + 1..authority.end].split_once(']') else {
+        return Err(ErrorKind::UnclosedBracket.at(start));
+    };
+    if let Some(zone) = address.find('%') {
+        return Err(ErrorKind::ZoneId.at(start + 1 + zone));
+    }
+    if address.parse::<Ipv6Addr>().is_err() {
+        return Err(ErrorKind::InvalidIpv6.at(start));
+    }
+    let end = authority.end - rest.len();
+    if !rest.is_empty() && !rest.starts_with(':') {
+        return Err(ErrorKind::TextAfterBracket.at(end));
+    }
+    lowercase(start..end, out);
+    Ok(end)
+}
+
+/// Rewrites the port; `range` starts at its colon.
+#[inline]
+fn port(range: Range<usize>, default: u32, out: &mut Rewriter<'_>) -> Result<(), Error> {
+    let start = range.start + 1;
+    let digits = &out.input.as_bytes()[start..range.end];
+    let mut number = 0_u32;
+    for (at, &digit) in (start..).zip(digits) {
+        if !digit.is_ascii_digit() {
+            return Err(ErrorKind::PortNotDigits.at(at));
+        }
+        number = number.saturating_mul(10).saturating_add(u32::from(digit - b'0'));
+    }
+    if number > u32::from(u16::MAX) {
+        return Err(ErrorKind::PortTooLarge.at(start));
+    }
+    match digits {
+        [] => _ = out.replace(range),
+        _ if number == default => _ = out.replace(range),
+        [zeros @ .., _] if zeros.starts_with(b"0") => {
+            out.replace(start..start + zeros.iter().take_while(|&&digit| digit == b'0').count());
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+#[inline]
+fn lowercase(range: Range<usize>, out: &mut Rewriter<'_>) {
+    let first = find(out.input.as_bytes(), range.start, |b| b.within(b'A', b'Z'));
+    if first < range.end {
+        let from = out.position_of(first);
+        out.replace(range.end..range.end)[from..].make_ascii_lowercase();
+    }
+}

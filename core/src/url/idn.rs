@@ -1,0 +1,78 @@
+//! UTS-46 ToASCII with AdCP's flags: nontransitional, CheckHyphens, CheckBidi and STD3.
+
+use std::fmt;
+
+use idna::uts46::{AsciiDenyList, ErrorPolicy, Hyphens, Uts46};
+
+use crate::{Error, ErrorKind};
+
+const LABEL_BYTES: usize = 63;
+
+pub(super) fn has_a_label(host: &str) -> bool {
+    host.split('.')
+        .any(|label| label.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("xn--")))
+}
+
+/// Writes the ASCII form of `host`, which begins at `offset` in its URL.
+#[inline]
+pub(super) fn to_ascii(host: &str, offset: usize, out: &mut impl fmt::Write) -> Result<(), Error> {
+    if host.is_ascii() {
+        check_lengths(host, offset)?;
+    }
+    convert(host, out).map_err(|kind| blame(host, kind).at(offset))
+}
+
+#[inline]
+pub(super) fn check_lengths(ascii_host: &str, offset: usize) -> Result<(), Error> {
+    if ascii_host.len() > LABEL_BYTES
+        && ascii_host.split('.').any(|label| label.len() > LABEL_BYTES)
+    {
+        return Err(ErrorKind::LongIdnLabel.at(offset));
+    }
+    Ok(())
+}
+
+#[inline]
+fn convert(host: &str, out: &mut impl fmt::Write) -> Result<(), ErrorKind> {
+    // Punycode takes quadratic time, so a label that is sure to be too long is kept from it.
+    let mut too_long = false;
+    let keep_unicode = |label: &[char], _: &[char], _| {
+        too_long |= label.len() > LABEL_BYTES;
+        too_long
+    };
+    let (deny, policy) = (AsciiDenyList::STD3, ErrorPolicy::FailFast);
+    let outcome = Uts46::new().process(
+        host.as_bytes(),
+        deny,
+        Hyphens::Check,
+        policy,
+        keep_unicode,
+        out,
+        None,
+    );
+    match outcome {
+        Err(_) => Err(ErrorKind::InvalidIdnHost),
+        Ok(_) if too_long => Err(ErrorKind::LongIdnLabel),
+        Ok(_) => Ok(()),
+    }
+}
+
+/// AdCP requires ToASCII of each Unicode label. It says nothing of the other labels, of lengths
+/// or of CheckJoiners, so a failure that only these explain is our ruling.
+#[cold]
+fn blame(host: &str, kind: ErrorKind) -> ErrorKind {
+    let fails_alone = |label: &str| {
+        let label = label.replace(['\u{200c}', '\u{200d}'], "");
+        !label.is_ascii() && convert(&label, &mut Discard) == Err(ErrorKind::InvalidIdnHost)
+    };
+    if host.split('.').any(fails_alone) { ErrorKind::InvalidUnicodeLabel } else { kind }
+}
+
+/// For a caller that only asks whether ToASCII succeeds.
+pub(super) struct Discard;
+
+impl fmt::Write for Discard {
+    fn write_str(&mut self, _: &str) -> fmt::Result {
+        Ok(())
+    }
+}

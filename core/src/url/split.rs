@@ -1,0 +1,84 @@
+//! Where the parts of a URL begin and end, and which characters may stand in them.
+
+use std::ops::Range;
+
+use super::scan::{Block, find};
+use crate::{Error, ErrorKind};
+
+/// Everything before the path.
+pub(super) struct Origin {
+    /// `http://` or `https://`.
+    pub prefix: &'static str,
+    pub scheme_is_lowercase: bool,
+    pub default_port: u32,
+    /// With its `@`; empty if there is none.
+    pub userinfo: Range<usize>,
+    pub host_and_port: Range<usize>,
+}
+
+#[inline]
+pub(super) fn origin(url: &str) -> Result<Origin, Error> {
+    let bytes = url.as_bytes();
+    let starts_with = |prefix: &str| {
+        bytes.get(..prefix.len()).is_some_and(|b| b.eq_ignore_ascii_case(prefix.as_bytes()))
+    };
+    let (prefix, default_port, scheme_is_lowercase) = match bytes {
+        [b'h', b't', b't', b'p', b's', b':', b'/', b'/', ..] => ("https://", 443, true),
+        [b'h', b't', b't', b'p', b':', b'/', b'/', ..] => ("http://", 80, true),
+        _ if starts_with("https://") => ("https://", 443, false),
+        _ if starts_with("http://") => ("http://", 80, false),
+        _ => return Err(bad_start(url)),
+    };
+    let mut host = prefix.len();
+    loop {
+        let end = find(bytes, host, |b| {
+            b.is(b'/') | b.within(b'?', b'@') | b.is(b'#') | b.is(b'\\') | b.is_blank()
+        });
+        match bytes.get(end) {
+            Some(b'@') => host = end + 1,
+            Some(b'/' | b'?' | b'#') | None => {
+                let userinfo = prefix.len()..host;
+                return Ok(Origin {
+                    prefix,
+                    scheme_is_lowercase,
+                    default_port,
+                    userinfo,
+                    host_and_port: host..end,
+                });
+            }
+            Some(&byte) => return Err(bad_character(byte, end)),
+        }
+    }
+}
+
+/// Checks the query and the fragment, and returns where the fragment begins.
+#[inline]
+pub(super) fn query_end(url: &str, path_end: usize) -> Result<usize, Error> {
+    let bytes = url.as_bytes();
+    let end = find(bytes, path_end, |b| b.is(b'#') | b.is_invisible());
+    let stop = if bytes.get(end) == Some(&b'#') { find(bytes, end, Block::is_blank) } else { end };
+    bytes.get(stop).map_or(Ok(end), |&byte| Err(bad_character(byte, stop)))
+}
+
+#[cold]
+pub(super) fn bad_character(byte: u8, offset: usize) -> Error {
+    match byte {
+        b'\\' => ErrorKind::Backslash.at(offset),
+        0x80.. => ErrorKind::NonAsciiPathOrQuery.at(offset),
+        _ => ErrorKind::SpaceOrControl.at(offset),
+    }
+}
+
+#[cold]
+fn bad_start(url: &str) -> Error {
+    let blank = find(url.as_bytes(), 0, Block::is_blank);
+    if blank < url.len() {
+        return ErrorKind::SpaceOrControl.at(blank);
+    }
+    let rest = url.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "+-.".contains(c));
+    if url.starts_with(|c: char| c.is_ascii_alphabetic()) && rest.starts_with("://") {
+        ErrorKind::UnsupportedScheme.at(0)
+    } else {
+        ErrorKind::NotAbsoluteUrl.at(url.len() - rest.len())
+    }
+}

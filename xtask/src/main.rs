@@ -1,0 +1,5 @@
+//! Chores for this repository: `cargo xtask --help`.
+
+mod repo;
+
+fn main() {}
