@@ -1,0 +1,3 @@
+//! Measures how much `sigdiff` detects.
+
+pub mod faults;
