@@ -106,7 +106,7 @@ impl Block {
     #[inline(always)]
     pub fn within(self, low: u8, high: u8) -> i8x16 {
         let moved = (self.0 + u8x16::splat(128 - low)).cast_signed();
-        moved.simd_lt(i8x16::splat(i8::MIN + (high - low + 1).cast_signed()))
+        moved.simd_lt(i8x16::splat(i8::MIN + (high - low).cast_signed() + 1))
     }
 
     /// A space or an ASCII control character.
