@@ -1,0 +1,17 @@
+//! The core's tests, one module a subject. They form one program, so that it is linked once.
+
+mod adcp;
+mod allocation;
+mod builder;
+mod derived;
+mod fast_path;
+mod field;
+#[cfg(feature = "http")]
+mod http;
+mod limits;
+mod names;
+mod params;
+mod signature;
+mod support;
+mod token;
+mod url;
