@@ -1,0 +1,172 @@
+//! The inputs of each workload, the same on every run.
+
+use std::collections::HashSet;
+use std::iter::repeat_with;
+use std::ops::RangeInclusive;
+
+use fastrand::Rng;
+use sigdiff_core::{Profile, token};
+
+/// Distinct inputs in a workload. The branch predictor learns a small set by heart.
+pub const COUNT: usize = 30_000;
+
+/// A request as a server holds it.
+pub type Request = http::Request<String>;
+
+/// The URLs of a list with one to a line, less its byte-order mark, blank lines and comments.
+pub fn listed_urls(list: &str) -> Vec<String> {
+    let lines = list.trim_start_matches('\u{feff}').lines();
+    lines.filter(|line| !line.trim().is_empty() && !line.starts_with('#')).map(Into::into).collect()
+}
+
+/// Ordinary URLs: nearly all canonical, a few with a port, an escape, a fragment or no path.
+pub fn ordinary_urls() -> Vec<String> {
+    distinct(|rng| {
+        let (scheme, host, path) = (pick(rng, &["http", "https", "https"]), host(rng), path(rng));
+        match rng.u32(..100) {
+            0 => format!("{scheme}://{host}:8080{path}"),
+            1 => format!("{scheme}://{host}{path}%20{}", word(rng)),
+            2 => format!("{scheme}://{host}{path}#{}", word(rng)),
+            3 => format!("{scheme}://{host}"),
+            _ => format!("{scheme}://{host}{path}{}", query(rng)),
+        }
+    })
+}
+
+/// URLs with upper case, a default port, dot segments or escapes: each of the 15 mixtures alike.
+pub fn rewritten_urls() -> Vec<String> {
+    distinct(|rng| {
+        let mixture = rng.u8(1..16);
+        let [upper_case, default_port, dots, escapes] = [1, 2, 4, 8].map(|bit| mixture & bit != 0);
+        let (scheme, port) = pick(rng, &[("http", ":80"), ("https", ":443")]);
+        let mut url = format!("{scheme}://{}", host(rng));
+        if upper_case {
+            let from = pick(rng, &[0, scheme.len()]);
+            url[from..].make_ascii_uppercase();
+        }
+        if default_port {
+            url += port;
+        }
+        if dots {
+            url += &format!("/{}{}", word(rng), pick(rng, &["/.", "/..", "/a/../.", "/a/b/../.."]));
+        }
+        if escapes {
+            let escape = pick(rng, &["%7e", "%7E", "%2f", "%41", "%c3%a9"]);
+            url += &format!("/{}{escape}{}", word(rng), word(rng));
+        }
+        url + &path(rng) + &query(rng)
+    })
+}
+
+/// URLs with one Unicode label, in Latin, Cyrillic, Greek, Arabic, Han, kana or Hangul.
+pub fn unicode_urls() -> Vec<String> {
+    distinct(|rng| {
+        let label = match rng.u8(..8) {
+            0 | 1 => {
+                let accented = pick(rng, &['ä', 'ö', 'ü', 'ß', 'é', 'ñ', 'å', 'ø', 'É', 'ł']);
+                format!("{}{accented}{}", word(rng), letters(rng, 'a'..='z', 0..=4))
+            }
+            2 => letters(rng, 'а'..='я', 4..=12),
+            3 => letters(rng, 'α'..='ω', 4..=10),
+            4 => letters(rng, '\u{627}'..='\u{63a}', 3..=8),
+            5 => letters(rng, '\u{4e00}'..='\u{9fa5}', 2..=5),
+            6 => letters(rng, 'ぁ'..='ん', 3..=8),
+            _ => letters(rng, '가'..='힣', 2..=5),
+        };
+        let (www, top) = (pick(rng, &["", "www."]), pick(rng, TOP_LEVEL));
+        format!("https://{www}{label}.{top}{}{}", path(rng), query(rng))
+    })
+}
+
+/// Base64url tokens of 32 and 64 bytes, in no order: digests and signatures.
+pub fn tokens() -> Vec<String> {
+    distinct(|rng| {
+        let length = pick(rng, &[32, 64]);
+        random_token(rng, length, Profile::Adcp30)
+    })
+}
+
+/// Requests of eight headers, signed over six components with six parameters.
+pub fn requests() -> Vec<Request> {
+    const COVERED: &str =
+        r#""@method" "@target-uri" "@authority" "content-type" "content-digest" "content-length""#;
+    let request = |rng: &mut Rng| {
+        let (host, created) = (host(rng), rng.u64(1_700_000_000..1_900_000_000));
+        let input = format!(
+            r#"sig1=({COVERED});created={created};expires={};nonce="{}";alg="ed25519";keyid="{}";tag="adcp/request-signing/v1""#,
+            created + 300,
+            random_token(rng, 16, Profile::Adcp30),
+            word(rng),
+        );
+        let content_type = pick(rng, &["application/json", "application/json; charset=utf-8"]);
+        http::Request::builder()
+            .method(pick(rng, &["POST", "POST", "PUT", "PATCH"]))
+            .uri(format!("https://{host}{}{}", path(rng), query(rng)))
+            .header("host", host)
+            .header("user-agent", format!("{}/{}", word(rng), rng.u8(..)))
+            .header("accept", "application/json")
+            .header("content-type", content_type)
+            .header("content-length", rng.u16(..))
+            .header(
+                "content-digest",
+                format!("sha-256=:{}:", random_token(rng, 32, Profile::Adcp32)),
+            )
+            .header("signature-input", input)
+            .header("signature", format!("sig1=:{}:", random_token(rng, 64, Profile::Adcp32)))
+            .body(String::new())
+            .expect("the generated parts are valid")
+    };
+    let mut rng = Rng::with_seed(SEED);
+    repeat_with(|| request(&mut rng)).take(COUNT).collect()
+}
+
+const SEED: u64 = 9421;
+const TOP_LEVEL: &[&str] = &["com", "com", "com", "org", "net", "de", "io", "co.uk"];
+
+fn distinct(mut generate: impl FnMut(&mut Rng) -> String) -> Vec<String> {
+    let (mut rng, mut seen) = (Rng::with_seed(SEED), HashSet::new());
+    let fresh = repeat_with(|| generate(&mut rng)).filter(|input| seen.insert(input.clone()));
+    // Cloned in one go, the inputs lie side by side in memory like those of a list.
+    fresh.take(COUNT).collect::<Vec<_>>().clone()
+}
+
+fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+fn letters(rng: &mut Rng, alphabet: RangeInclusive<char>, length: RangeInclusive<usize>) -> String {
+    (0..rng.usize(length)).map(|_| rng.char(alphabet.clone())).collect()
+}
+
+fn word(rng: &mut Rng) -> String {
+    letters(rng, 'a'..='z', 3..=10)
+}
+
+fn host(rng: &mut Rng) -> String {
+    let (sub, top) = (pick(rng, &["www.", "www.", "api.", ""]), pick(rng, TOP_LEVEL));
+    format!("{sub}{}{}.{top}", word(rng), pick(rng, &["", "", "", "", "-shop", "24"]))
+}
+
+fn path(rng: &mut Rng) -> String {
+    let folders: String = (0..rng.u8(..4)).map(|_| format!("/{}", word(rng))).collect();
+    match rng.u8(..4) {
+        0 => format!("{folders}/"),
+        1 => format!("{folders}/{}", rng.u16(..)),
+        _ => format!("{folders}/{}{}", word(rng), pick(rng, &["", ".html", "_v2.json"])),
+    }
+}
+
+fn query(rng: &mut Rng) -> String {
+    match rng.u8(..10) {
+        0 => format!("?id={}", rng.u32(..)),
+        1 => format!("?{}={}&page={}", word(rng), word(rng), rng.u8(..)),
+        _ => String::new(),
+    }
+}
+
+fn random_token(rng: &mut Rng, length: usize, profile: Profile) -> String {
+    let (mut bytes, mut text) = (vec![0; length], String::new());
+    rng.fill(&mut bytes);
+    token::encode(&bytes, profile, &mut text);
+    text
+}
