@@ -9,7 +9,8 @@ use crate::{Control, Message};
 impl<B> Message for Request<B> {
     fn control(&self) -> Control<'_> {
         let uri = self.uri();
-        let scheme = uri.scheme().or(self.extensions().get()).map_or("https", Scheme::as_str);
+        let scheme =
+            uri.scheme().or_else(|| self.extensions().get()).map_or("https", Scheme::as_str);
         let host = || str::from_utf8(self.headers().get(header::HOST)?.as_bytes()).ok();
         let authority = uri.authority().map(Authority::as_str).or_else(host).unwrap_or_default();
         let control =

@@ -27,6 +27,7 @@ mod message;
 mod percent;
 mod profile;
 mod rule;
+mod scan;
 pub mod token;
 pub mod url;
 

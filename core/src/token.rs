@@ -46,14 +46,9 @@ pub fn decode<'a>(
     profile: Profile,
     buffer: &'a mut Vec<u8>,
 ) -> Result<Token<'a>, Error> {
-    if token.len() > limits::TOKEN_BYTES {
-        let error = ErrorKind::TokenTooLong.at(limits::TOKEN_BYTES);
-        return Err(error.under(profile, Code::HeaderMalformed));
-    }
-    buffer.resize(buffer.len().max(base64::decoded_len_estimate(token.len())), 0);
-    match canonical_engine(profile).decode_slice(token, buffer) {
-        Ok(length) => Ok(Token { bytes: &buffer[..length], canonical: true }),
-        Err(_) => {
+    match decode_canonical(token.as_bytes(), profile, buffer) {
+        Some(length) => Ok(Token { bytes: &buffer[..length], canonical: true }),
+        None => {
             tolerate(token, profile, buffer).map_err(|e| e.under(profile, Code::HeaderMalformed))
         }
     }
@@ -72,8 +67,25 @@ pub fn encode(bytes: &[u8], profile: Profile, out: &mut String) {
     canonical_engine(profile).encode_string(bytes, out);
 }
 
+/// Decodes a token in its canonical spelling to the start of `buffer`, and returns the length.
+#[inline]
+pub(crate) fn decode_canonical(
+    token: &[u8],
+    profile: Profile,
+    buffer: &mut Vec<u8>,
+) -> Option<usize> {
+    if token.len() > limits::TOKEN_BYTES {
+        return None;
+    }
+    buffer.resize(buffer.len().max(base64::decoded_len_estimate(token.len())), 0);
+    canonical_engine(profile).decode_slice(token, buffer).ok()
+}
+
 /// Decodes a token that the canonical engine refused, or says why not.
 fn tolerate<'a>(token: &str, profile: Profile, buffer: &'a mut [u8]) -> Result<Token<'a>, Error> {
+    if token.len() > limits::TOKEN_BYTES {
+        return Err(ErrorKind::TokenTooLong.at(limits::TOKEN_BYTES));
+    }
     let find = |wanted: fn(u8) -> bool| token.bytes().position(wanted);
     if let Some(at) = find(|b| !b.is_ascii_alphanumeric() && !b"+/=-_".contains(&b)) {
         return Err(ErrorKind::TokenCharacter.at(at));

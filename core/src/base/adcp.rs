@@ -5,6 +5,7 @@ use super::index::Scope;
 use super::lines::append_unfolded;
 use super::signature::Quotes;
 use crate::message::{Location, Start};
+use crate::scan::find;
 use crate::{Code, Error, ErrorKind, Role, Rule, Standing};
 
 impl Build<'_> {
@@ -14,7 +15,7 @@ impl Build<'_> {
         let Start::Request { url, .. } = self.start else { return Ok(()) };
         let url = self.url.get(url, self.profile, self.role)?;
         let firsts = [":authority", "host"]
-            .map(|name| self.scratch.index.get(Scope::fields(false, false), name));
+            .map(|name| self.lines.first(Scope::fields(false, false), name, &self.scratch.index));
         for line in firsts.into_iter().flatten().flat_map(|first| self.lines.values(first)) {
             if line == url.authority().as_bytes() {
                 continue;
@@ -50,7 +51,8 @@ impl Build<'_> {
     fn check_content_type(&self, first: usize) -> Result<(), Error> {
         let has_comma = |line: &[u8]| {
             let mut quotes = Quotes::default();
-            line.iter().any(|&byte| !quotes.encloses(byte) && byte == b',')
+            find(line, 0, |b| b.is(b',')) < line.len()
+                && line.iter().any(|&byte| !quotes.encloses(byte) && byte == b',')
         };
         let several = self
             .lines
@@ -61,6 +63,9 @@ impl Build<'_> {
     }
 
     fn check_digest(&mut self, first: usize) -> Result<(), Error> {
+        if self.sole_token(first).is_some() {
+            return Ok(());
+        }
         self.lines.join(first, &mut self.scratch.value);
         if self.scratch.parse_around_tokens(ErrorKind::MalformedDigest)?.repeats_a_key {
             return Err(ErrorKind::RepeatedDigestAlgorithm.into());

@@ -1,7 +1,8 @@
 //! Component identifiers (RFC 9421 2).
 
-use super::index::{Index, Scope};
+use super::index::{FEW, Index, Scope};
 use super::structured::{Item, Param, Store};
+use crate::scan::ByteSet;
 use crate::{Error, ErrorKind};
 
 pub(super) struct Component<'a> {
@@ -38,8 +39,15 @@ pub(super) enum Derived {
 }
 
 impl<'a> Component<'a> {
-    /// Reads one item of the covered list, and notes it in `seen`.
-    pub fn read(store: &'a Store, item: &Item, seen: &mut Index) -> Result<Self, Error> {
+    /// Reads one item of the covered list. `seen` remembers those before it.
+    #[inline]
+    pub fn read(
+        store: &'a Store,
+        items: &[Item],
+        position: usize,
+        seen: &mut Index,
+    ) -> Result<Self, Error> {
+        let item = &items[position];
         let text = store.bare(item).string().ok_or(ErrorKind::ComponentNotString)?;
         let name = Name::parse(text)?;
         let mut this = Self {
@@ -65,10 +73,14 @@ impl<'a> Component<'a> {
                 key.extend(selector.as_bytes());
             }
         };
-        match seen.insert(Scope::COMPONENTS, identity, 0) {
-            Some(_) => Err(ErrorKind::DuplicateComponent.into()),
-            None => Ok(this),
-        }
+        let is_repeated = if item.params.is_empty() && items.len() <= FEW {
+            items[..position]
+                .iter()
+                .any(|other| other.params.is_empty() && store.same_bare(other, item))
+        } else {
+            seen.insert(Scope::COMPONENTS, identity, 0).is_some()
+        };
+        if is_repeated { Err(ErrorKind::DuplicateComponent.into()) } else { Ok(this) }
     }
 
     fn apply(&mut self, param: &Param<'a>) -> Result<(), ErrorKind> {
@@ -104,15 +116,16 @@ impl<'a> Name<'a> {
             "@status" => Derived::Status,
             "@signature-params" => return Err(ErrorKind::CoversSignatureParams),
             _ if text.starts_with('@') => return Err(ErrorKind::UnknownDerived),
-            _ if is_token(text, u8::is_ascii_lowercase) => return Ok(Self::Field(text)),
+            _ if is_token(text, false) => return Ok(Self::Field(text)),
             _ => return Err(ErrorKind::InvalidFieldName),
         }))
     }
 }
 
-/// RFC 9110 5.6.2, with the letters that `is_letter` allows.
+/// RFC 9110 5.6.2, with or without capital letters.
 #[inline]
-pub(super) fn is_token(text: &str, is_letter: impl Fn(&u8) -> bool) -> bool {
-    let is_other = |byte| matches!(byte, b'0'..=b'9' | b'!' | b'#'..=b'\'' | b'*' | b'+' | b'-' | b'.' | b'^'..=b'`' | b'|' | b'~');
-    !text.is_empty() && text.bytes().all(|byte| is_letter(&byte) || is_other(byte))
+pub(super) fn is_token(text: &str, capitals: bool) -> bool {
+    const LOWERCASE: ByteSet = ByteSet::of(b"abcdefghijklmnopqrstuvwxyz0123456789!#$%&'*+-.^_`|~");
+    let allowed = |byte| LOWERCASE.has(byte) || (capitals && u8::is_ascii_uppercase(&byte));
+    !text.is_empty() && text.bytes().all(allowed)
 }

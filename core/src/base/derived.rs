@@ -3,6 +3,7 @@
 use super::Build;
 use super::component::{Derived, is_token};
 use crate::message::{Location, Start};
+use crate::scan::ByteSet;
 use crate::url::{self, Url};
 use crate::{Code, Error, ErrorKind, Profile, Role};
 
@@ -23,11 +24,13 @@ impl<'a> Build<'a> {
         let mut url = || self.url.get(location, self.profile, self.role);
         match derived {
             Derived::Status => return Err(ErrorKind::ResponseOnly.into()),
-            Derived::Method if !is_token(method, u8::is_ascii_alphabetic) => {
+            Derived::Method if !is_token(method, true) => {
                 return Err(ErrorKind::InvalidMethod.into());
             }
             Derived::Method if is_adcp => {
-                out.extend(method.chars().map(|c| c.to_ascii_uppercase()))
+                let from = out.len();
+                out.push_str(method);
+                out[from..].make_ascii_uppercase();
             }
             Derived::Method => out.push_str(method),
             Derived::TargetUri => out.push_str(url()?.target_uri()),
@@ -109,8 +112,8 @@ impl UrlBuffers {
         let url = match location {
             Location::Whole(url) => url,
             Location::Parts { scheme, authority, path_and_query } => {
-                let parts_stay_apart = !scheme.contains(':')
-                    && !authority.bytes().any(|byte| matches!(byte, b'/' | b'?' | b'#' | b'@'))
+                let parts_stay_apart = !scheme.bytes().any(|byte| byte == b':')
+                    && !authority.bytes().any(|byte| const { ByteSet::of(b"/?#@") }.has(byte))
                     && matches!(path_and_query.as_bytes(), [] | [b'/' | b'?', ..]);
                 if !parts_stay_apart {
                     return Err(Error::from(ErrorKind::InvalidAuthority)

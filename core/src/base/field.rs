@@ -24,7 +24,8 @@ impl Build<'_> {
         out: &mut String,
     ) -> Result<(), Error> {
         let scope = Scope::fields(component.of_request, component.in_trailers);
-        let first = self.scratch.index.get(scope, name).ok_or(ErrorKind::MissingField)?;
+        let first =
+            self.lines.first(scope, name, &self.scratch.index).ok_or(ErrorKind::MissingField)?;
         if self.profile.is_adcp() && !std::mem::replace(&mut self.lines.memo(first).checked, true) {
             self.check_covered_field(name, first)?;
         }
@@ -33,6 +34,9 @@ impl Build<'_> {
             Ok(())
         } else if component.strict || component.selector.is_some() {
             self.write_structured(name, first, component.selector, out)
+        } else if let Some(value) = self.lines.plain(first) {
+            out.push_str(value);
+            Ok(())
         } else {
             self.lines.join(first, &mut self.scratch.value);
             out.push_str(as_text(&self.scratch.value)?);

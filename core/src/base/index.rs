@@ -1,4 +1,4 @@
-//! One hash table for every look-up in a call. It keeps the time linear in the message, and its
+//! One hash table for the look-ups of a call. It keeps the time linear in the message, and its
 //! memory is reused.
 
 use std::hash::BuildHasher;
@@ -6,6 +6,9 @@ use std::ops::Range;
 
 use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
+
+/// Up to this many keys are faster to compare one by one than to hash.
+pub(super) const FEW: usize = 20;
 
 /// The namespace of a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +29,8 @@ impl Scope {
 #[derive(Debug, Default)]
 pub(super) struct Index {
     table: HashTable<Slot>,
+    /// Those of the table's slots.
+    hashes: Vec<u64>,
     keys: Vec<u8>,
     hasher: DefaultHashBuilder,
     scopes: u32,
@@ -41,7 +46,15 @@ struct Slot {
 
 impl Index {
     pub fn clear(&mut self) {
+        // Wiping takes time in the table's capacity, which one huge message leaves large for good.
+        if self.hashes.len() < self.table.capacity() / 256 {
+            for &hash in &self.hashes {
+                _ = self.table.find_entry(hash, |slot| slot.hash == hash).map(|slot| slot.remove());
+            }
+        }
+        // This returns at once if the table is empty.
         self.table.clear();
+        self.hashes.clear();
         self.keys.clear();
         self.scopes = Scope::LAST_FIXED;
     }
@@ -76,6 +89,7 @@ impl Index {
             Entry::Occupied(earlier) => Some(earlier.get().value),
             Entry::Vacant(vacant) => {
                 vacant.insert(Slot { hash, scope, key: start..self.keys.len(), value });
+                self.hashes.push(hash);
                 None
             }
         }

@@ -1,7 +1,8 @@
 //! The message's field lines, found by name and combined into values (RFC 9421 2.1).
 
-use super::index::{Index, Scope};
+use super::index::{FEW, Index, Scope};
 use super::structured::Field;
+use crate::scan::find;
 use crate::{Error, ErrorKind, Message, limits};
 
 #[derive(Debug, Default)]
@@ -9,6 +10,8 @@ pub(super) struct Lines<'a>(Vec<Line<'a>>);
 
 #[derive(Debug)]
 struct Line<'a> {
+    scope: Scope,
+    name: &'a str,
     value: &'a [u8],
     /// The next line of the same field.
     next: Option<usize>,
@@ -31,36 +34,69 @@ impl<'a> Lines<'a> {
         Lines(self.0.into_iter().map_while(|_| None).collect())
     }
 
+    /// Adds a message's lines. `head_bytes` is the size of its control data.
     pub fn load(
         &mut self,
         message: &'a impl Message,
+        mut head_bytes: usize,
         of_request: bool,
-        index: &mut Index,
     ) -> Result<(), Error> {
-        let headers = message.headers().map(|line| (line, false));
-        let trailers = message.trailers().map(|line| (line, true));
-        let mut head_bytes = message.control().0.len();
+        let full = self.0.len() + limits::FIELD_LINES;
         let within_limit =
             |bytes| if bytes > limits::HEAD_BYTES { Err(ErrorKind::HeadTooLong) } else { Ok(()) };
         within_limit(head_bytes)?;
-        for (count, ((name, value), is_trailer)) in headers.chain(trailers).enumerate() {
-            if count == limits::FIELD_LINES {
-                return Err(ErrorKind::TooManyFieldLines.into());
+        let mut add = |(name, value): (&'a str, &'a [u8]), is_trailer| {
+            let last = self.0.len();
+            if last == full {
+                return Err(ErrorKind::TooManyFieldLines);
             }
+            let scope = Scope::fields(of_request, is_trailer);
+            self.0.push(Line { scope, name, value, next: None, last, memo: Memo::default() });
             head_bytes += name.len() + value.len() + ": \r\n".len();
-            within_limit(head_bytes)?;
-            let position = self.0.len();
-            let lowercase =
-                |key: &mut Vec<u8>| key.extend(name.bytes().map(|byte| byte.to_ascii_lowercase()));
-            if let Some(first) =
-                index.insert(Scope::fields(of_request, is_trailer), lowercase, position)
-            {
+            within_limit(head_bytes)
+        };
+        message.headers().try_for_each(|line| add(line, false))?;
+        Ok(message.trailers().try_for_each(|line| add(line, true))?)
+    }
+
+    /// Chains the lines of each field, once all are loaded.
+    pub fn link(&mut self, index: &mut Index) {
+        for position in 0..self.0.len() {
+            let Line { scope, name, .. } = self.0[position];
+            let first = if self.are_few() {
+                search(&self.0[..position], scope, name)
+            } else {
+                let lowercase = name.bytes().map(|byte| byte.to_ascii_lowercase());
+                index.insert(scope, |key| key.extend(lowercase), position)
+            };
+            if let Some(first) = first {
                 let previous = std::mem::replace(&mut self.0[first].last, position);
                 self.0[previous].next = Some(position);
             }
-            self.0.push(Line { value, next: None, last: position, memo: Memo::default() });
         }
-        Ok(())
+    }
+
+    /// The first line of the field with this lowercase name.
+    #[inline]
+    pub fn first(&self, scope: Scope, name: &str, index: &Index) -> Option<usize> {
+        if self.are_few() { search(&self.0, scope, name) } else { index.get(scope, name) }
+    }
+
+    fn are_few(&self) -> bool {
+        self.0.len() <= FEW
+    }
+
+    /// The field's line as sent, if it has only one.
+    #[inline]
+    pub fn sole(&self, first: usize) -> Option<&'a [u8]> {
+        self.0[first].next.is_none().then_some(self.0[first].value)
+    }
+
+    /// The field's value without a copy, if it is one line of spaces and visible ASCII.
+    pub fn plain(&self, first: usize) -> Option<&'a str> {
+        let value = self.sole(first)?;
+        let is_plain = find(value, 0, |b| !b.within(b' ', b'~')) == value.len();
+        str::from_utf8(trim(value)).ok().filter(|_| is_plain)
     }
 
     /// The values of the field whose first line is `first`, as sent.
@@ -83,6 +119,14 @@ impl<'a> Lines<'a> {
     pub fn memo(&mut self, first: usize) -> &mut Memo {
         &mut self.0[first].memo
     }
+}
+
+#[inline]
+fn search(lines: &[Line<'_>], scope: Scope, name: &str) -> Option<usize> {
+    lines.iter().position(|line| {
+        (line.name.len() == name.len() && line.scope == scope)
+            && (line.name == name || line.name.eq_ignore_ascii_case(name))
+    })
 }
 
 /// Appends one line's value, trimmed, with each obs-fold (RFC 9112 5.2) as one space.

@@ -148,10 +148,11 @@ impl Builder {
             scratch: &mut self.scratch,
         };
         let result = (|| {
-            build.lines.load(message, false, &mut build.scratch.index)?;
+            build.lines.load(message, start.len(), false)?;
             if let Some(request) = related {
-                build.lines.load(request, true, &mut build.scratch.index)?;
+                build.lines.load(request, request.control().0.len(), true)?;
             }
+            build.lines.link(&mut build.scratch.index);
             let member = select(&mut build, &mut self.params, &mut self.signature)?;
             build.write_base(&self.params, member, &mut self.base)?;
             Ok(member)
@@ -185,12 +186,13 @@ impl Build<'_> {
         if self.profile.is_adcp() && self.role == Role::Verifier {
             self.check_authority()?;
         }
-        for item in params.items(member) {
+        let items = params.items(member);
+        for (position, item) in items.iter().enumerate() {
             let line = out.len();
             params.write_item(item, out);
             let identifier = line..out.len();
             out.push_str(": ");
-            Component::read(params, item, &mut self.scratch.index)
+            Component::read(params, items, position, &mut self.scratch.index)
                 .and_then(|component| self.write_value(&component, out))
                 .map_err(|error| error.in_component(&out[identifier]))?;
             out.push('\n');

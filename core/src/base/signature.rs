@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::index::Scope;
-use super::structured::{Field, Member, Store};
+use super::structured::{Field, Member, Store, key_end};
 use super::{Build, FieldType, Scratch};
 use crate::{Error, ErrorKind, Profile, token};
 
@@ -15,17 +15,32 @@ impl Build<'_> {
         inputs: &mut Store,
         signature: &mut Vec<u8>,
     ) -> Result<Member, Error> {
-        self.join_header("signature-input", ErrorKind::MissingSignatureInput)?;
+        let first = self.header("signature-input").ok_or(ErrorKind::MissingSignatureInput)?;
         let Scratch { value, index, .. } = &mut *self.scratch;
-        let input =
-            inputs.parse(value, FieldType::Dictionary, index, ErrorKind::MalformedParams)?;
+        let sole = self.lines.sole(first).and_then(|line| str::from_utf8(line).ok());
+        let input = match sole.and_then(|line| inputs.recognize(line, FieldType::Dictionary, index))
+        {
+            Some(input) => input,
+            None => {
+                self.lines.join(first, value);
+                inputs.parse(value, FieldType::Dictionary, index, ErrorKind::MalformedParams)?
+            }
+        };
         let member = match label {
             Some(label) => inputs.member(input, label, index),
             None => inputs.member(input, "sig1", index).or(inputs.members(input).first().copied()),
         };
         let member = member.ok_or(ErrorKind::MissingSignatureInput)?;
 
-        self.join_header("signature", ErrorKind::MissingSignature)?;
+        let first = self.header("signature").ok_or(ErrorKind::MissingSignature)?;
+        if !input.repeats_a_key
+            && let Some((key, bytes)) = self.sole_token(first)
+            && key == inputs.key(member).as_bytes()
+        {
+            bytes.clone_into(signature);
+            return Ok(member);
+        }
+        self.lines.join(first, &mut self.scratch.value);
         let signatures = self.scratch.parse_around_tokens(ErrorKind::MalformedSignature)?;
         if self.profile.is_adcp() && (input.repeats_a_key || signatures.repeats_a_key) {
             return Err(ErrorKind::RepeatedLabel.into());
@@ -59,10 +74,20 @@ impl Build<'_> {
         Ok(member)
     }
 
-    fn join_header(&mut self, name: &str, missing: ErrorKind) -> Result<(), Error> {
-        let first = self.scratch.index.get(Scope::fields(false, false), name).ok_or(missing)?;
-        self.lines.join(first, &mut self.scratch.value);
-        Ok(())
+    /// The fast path for a field that is just `key=:token:`, spelled canonically: the key and the
+    /// token's bytes. `None` says nothing about the field.
+    pub(super) fn sole_token(&mut self, first: usize) -> Option<(&[u8], &[u8])> {
+        let line = self.lines.sole(first)?;
+        let (key, value) = line.split_at(key_end(line, 0)?);
+        let [b'=', b':', text @ .., b':'] = value else { return None };
+        let decoded = &mut self.scratch.tokens.decoded;
+        let length = token::decode_canonical(text, self.profile, decoded)?;
+        Some((key, &decoded[..length]))
+    }
+
+    #[inline]
+    fn header(&self, name: &str) -> Option<usize> {
+        self.lines.first(Scope::fields(false, false), name, &self.scratch.index)
     }
 }
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use super::idn;
 use super::rewriter::Rewriter;
-use super::scan::find;
 use super::split::Origin;
+use crate::scan::find;
 use crate::{Error, ErrorKind, Profile, Role, Standing};
 
 #[inline]

@@ -1,10 +1,10 @@
 //! `@target-uri` and `@authority`.
 
+mod fast;
 mod host;
 mod idn;
 mod path;
 mod rewriter;
-mod scan;
 mod split;
 
 use crate::{Code, Error, ErrorKind, Profile, Role, limits};
@@ -76,7 +76,7 @@ pub fn canonicalize<'a>(
     role: Role,
     buffer: &'a mut String,
 ) -> Result<Url<'a>, Error> {
-    match scan::recognize_canonical(url.as_bytes()) {
+    match fast::recognize_canonical(url.as_bytes()) {
         Some(host) => Ok(Url { target_uri: url, path_start: host.end, authority: &url[host] }),
         None => rewrite(url, profile, role, buffer)
             .map_err(|e| e.under(profile, Code::TargetUriMalformed)),

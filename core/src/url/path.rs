@@ -1,8 +1,8 @@
 //! Dot segments and escapes, in one pass.
 
 use super::rewriter::Rewriter;
-use super::scan::find;
 use super::split::bad_character;
+use crate::scan::find;
 use crate::{Error, ErrorKind, percent};
 
 /// Rewrites the path whose leading slash is at `start`, and returns its end.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::scan::{Block, find};
+use crate::scan::{Block, find};
 use crate::{Error, ErrorKind};
 
 /// Everything before the path.

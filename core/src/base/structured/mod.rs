@@ -1,9 +1,11 @@
 //! Structured fields, parsed by `sfv` into flat arrays that are reused. Bare items are kept in
 //! their strict serialization (RFC 8941 4.1), so writing a value out is only copying.
 
+mod fast;
 mod reader;
 
 use super::index::{Index, Scope};
+pub(super) use fast::key_end;
 
 const TRUE: &str = "?1";
 
@@ -31,6 +33,8 @@ pub(super) struct Member {
     items: Span,
     /// Those of the inner list.
     pub params: Span,
+    /// The whole value, if it came strictly serialized; else empty.
+    strict: Span,
 }
 
 #[derive(Debug)]
@@ -84,6 +88,10 @@ impl Span {
         Self { start, end: start }
     }
 
+    fn len(self) -> usize {
+        self.end - self.start
+    }
+
     pub fn is_empty(self) -> bool {
         self.start == self.end
     }
@@ -102,7 +110,10 @@ impl Store {
     }
 
     pub fn member(&self, dictionary: Field, key: &str, index: &Index) -> Option<Member> {
-        index.get(dictionary.keys, key).map(|position| self.members[position])
+        match *self.members(dictionary) {
+            [member] => (self.key(member) == key).then_some(member),
+            _ => index.get(dictionary.keys, key).map(|position| self.members[position]),
+        }
     }
 
     pub fn key(&self, member: Member) -> &str {
@@ -117,6 +128,12 @@ impl Store {
         Bare(self.text(item.bare))
     }
 
+    #[inline]
+    pub fn same_bare(&self, one: &Item, other: &Item) -> bool {
+        one.bare.len() == other.bare.len() && self.text(one.bare) == self.text(other.bare)
+    }
+
+    #[inline]
     pub fn params(&self, params: Span) -> impl Iterator<Item = Param<'_>> {
         self.params[params.start..params.end].iter().map(|param| Param {
             key: self.text(param.key),
@@ -144,6 +161,9 @@ impl Store {
 
     /// Writes a member's value, without its key.
     pub fn write_member(&self, member: Member, out: &mut String) {
+        if !member.strict.is_empty() {
+            return out.push_str(self.text(member.strict));
+        }
         if member.is_inner_list {
             out.push('(');
         }
@@ -162,10 +182,11 @@ impl Store {
     #[inline]
     pub fn write_item(&self, item: &Item, out: &mut String) {
         out.push_str(self.bare(item).0);
-        self.write_params(item.params, out);
+        if !item.params.is_empty() {
+            self.write_params(item.params, out);
+        }
     }
 
-    #[inline]
     fn write_params(&self, params: Span, out: &mut String) {
         for Param { key, value, .. } in self.params(params) {
             out.push(';');
