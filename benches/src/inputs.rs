@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::iter::repeat_with;
 use std::ops::RangeInclusive;
 
+use bytes::Bytes;
 use fastrand::Rng;
+use http::{HeaderValue, Uri};
 use sigdiff_core::{Profile, token};
 
 /// Distinct inputs in a workload. The branch predictor learns a small set by heart.
@@ -90,7 +92,7 @@ pub fn tokens() -> Vec<String> {
 pub fn requests() -> Vec<Request> {
     const COVERED: &str =
         r#""@method" "@target-uri" "@authority" "content-type" "content-digest" "content-length""#;
-    let request = |rng: &mut Rng| {
+    let head = |rng: &mut Rng| {
         let (host, created) = (host(rng), rng.u64(1_700_000_000..1_900_000_000));
         let input = format!(
             r#"sig1=({COVERED});created={created};expires={};nonce="{}";alg="ed25519";keyid="{}";tag="adcp/request-signing/v1""#,
@@ -99,25 +101,41 @@ pub fn requests() -> Vec<Request> {
             word(rng),
         );
         let content_type = pick(rng, &["application/json", "application/json; charset=utf-8"]);
-        http::Request::builder()
-            .method(pick(rng, &["POST", "POST", "PUT", "PATCH"]))
-            .uri(format!("https://{host}{}{}", path(rng), query(rng)))
-            .header("host", host)
-            .header("user-agent", format!("{}/{}", word(rng), rng.u8(..)))
-            .header("accept", "application/json")
-            .header("content-type", content_type)
-            .header("content-length", rng.u16(..))
-            .header(
-                "content-digest",
-                format!("sha-256=:{}:", random_token(rng, 32, Profile::Adcp32)),
-            )
-            .header("signature-input", input)
-            .header("signature", format!("sig1=:{}:", random_token(rng, 64, Profile::Adcp32)))
-            .body(String::new())
-            .expect("the generated parts are valid")
+        let digest = random_token(rng, 32, Profile::Adcp32);
+        [
+            format!(
+                "{} https://{host}{}{}",
+                pick(rng, &["POST", "POST", "PUT", "PATCH"]),
+                path(rng),
+                query(rng)
+            ),
+            format!("host {host}"),
+            format!("user-agent {}/{}", word(rng), rng.u8(..)),
+            "accept application/json".into(),
+            format!("content-type {content_type}"),
+            format!("content-length {}", rng.u16(..)),
+            format!("content-digest sha-256=:{digest}:"),
+            format!("signature-input {input}"),
+            format!("signature sig1=:{}:", random_token(rng, 64, Profile::Adcp32)),
+        ]
+        .join("\n")
     };
-    let mut rng = Rng::with_seed(SEED);
-    repeat_with(|| request(&mut rng)).take(COUNT).collect()
+    distinct(head).iter().map(|head| received(head).expect("the generated head is valid")).collect()
+}
+
+/// A request as hyper hands it over: its URL and field values are slices of one read buffer.
+fn received(head: &str) -> Option<Request> {
+    let buffer = Bytes::copy_from_slice(head.as_bytes());
+    let mut lines = str::from_utf8(&buffer).ok()?.lines().filter_map(|line| line.split_once(' '));
+    let slice = |text: &str| buffer.slice_ref(text.as_bytes());
+    let (method, url) = lines.next()?;
+    let mut request =
+        http::Request::builder().method(method).uri(Uri::from_maybe_shared(slice(url)).ok()?);
+    request.headers_mut()?.reserve(head.lines().count() - 1);
+    for (name, value) in lines {
+        request = request.header(name, HeaderValue::from_maybe_shared(slice(value)).ok()?);
+    }
+    request.body(String::new()).ok()
 }
 
 const SEED: u64 = 9421;
