@@ -1,5 +1,7 @@
 //! Classifying bytes quickly, most often sixteen at a time.
 
+use std::ops::{Range, RangeInclusive};
+
 use wide::{i8x16, u8x16};
 
 pub(crate) const BLOCK: usize = 16;
@@ -19,16 +21,50 @@ pub(crate) fn window(bytes: &[u8], at: usize, class: impl Fn(Block) -> i8x16) ->
 
 /// The offset of the first byte in `class` from `from` on, or the length if there is none.
 #[inline(always)]
-pub(crate) fn find(bytes: &[u8], mut from: usize, class: impl Fn(Block) -> i8x16) -> usize {
-    while from < bytes.len() {
+pub(crate) fn find(bytes: &[u8], from: usize, class: impl Fn(Block) -> i8x16) -> usize {
+    find_in(bytes, from..bytes.len(), class)
+}
+
+/// The offset of the first byte of `range` in `class`, or the end of the range. Unlike a slice,
+/// a short range can still be read as a whole block.
+#[inline(always)]
+pub(crate) fn find_in(bytes: &[u8], range: Range<usize>, class: impl Fn(Block) -> i8x16) -> usize {
+    search(bytes, range, BLOCK, |block| class(block).to_bitmask())
+}
+
+/// As `find_in`, but `pair` also counts, at its second byte.
+#[inline(always)]
+pub(crate) fn find_or_pair(
+    bytes: &[u8],
+    range: Range<usize>,
+    class: impl Fn(Block) -> i8x16,
+    pair: &[u8; 2],
+) -> usize {
+    // Blocks overlap by a byte, so that no pair straddles two.
+    search(bytes, range, BLOCK - 1, |block| {
+        let [first, second] = pair.map(|byte| block.is(byte).to_bitmask());
+        class(block).to_bitmask() | (first << 1 & second)
+    })
+}
+
+/// Whether `pair` ends within `range`.
+#[inline(always)]
+pub(crate) fn has_pair(bytes: &[u8], range: Range<usize>, pair: &[u8; 2]) -> bool {
+    find_or_pair(bytes, range.clone(), |_| i8x16::ZERO, pair) < range.end
+}
+
+#[inline(always)]
+fn search(bytes: &[u8], range: Range<usize>, step: usize, bits: impl Fn(Block) -> u32) -> usize {
+    let mut from = range.start;
+    while from < range.end {
         let at = from.min(bytes.len().saturating_sub(BLOCK));
-        let bits = class(Block::load(&bytes[at..])).to_bitmask() >> (from - at);
+        let bits = bits(Block::load(&bytes[at..])) >> (from - at);
         if bits != 0 {
-            return bytes.len().min(from + bits.trailing_zeros() as usize);
+            return range.end.min(from + bits.trailing_zeros() as usize);
         }
-        from += BLOCK;
+        from += step;
     }
-    bytes.len()
+    range.end
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +86,20 @@ impl Block {
         self.0.simd_eq(u8x16::splat(byte)).cast_signed()
     }
 
+    #[inline(always)]
+    pub fn among<const N: usize>(self, bytes: &[u8; N]) -> i8x16 {
+        bytes.iter().fold(i8x16::ZERO, |found, &byte| found | self.is(byte))
+    }
+
+    #[inline(always)]
+    pub fn within_any<const N: usize>(self, ranges: [RangeInclusive<u8>; N]) -> i8x16 {
+        let mut found = i8x16::ZERO;
+        for range in ranges {
+            found |= self.within(*range.start(), *range.end());
+        }
+        found
+    }
+
     /// SSE2 compares only signed bytes, so the range is first moved to start at -128.
     #[inline(always)]
     pub fn within(self, low: u8, high: u8) -> i8x16 {
@@ -60,7 +110,7 @@ impl Block {
     /// A space or an ASCII control character.
     #[inline(always)]
     pub fn is_blank(self) -> i8x16 {
-        self.within(0, b' ') | self.is(0x7f)
+        self.within_any([0..=b' ', 0x7f..=0x7f])
     }
 
     /// Anything but visible ASCII.

@@ -123,8 +123,11 @@ impl<'a> Lines<'a> {
 
 #[inline]
 fn search(lines: &[Line<'_>], scope: Scope, name: &str) -> Option<usize> {
+    // The last byte tells `content-length` from `content-digest` at once.
+    let last = |name: &str| name.as_bytes().last().map(u8::to_ascii_lowercase);
     lines.iter().position(|line| {
-        (line.name.len() == name.len() && line.scope == scope)
+        line.name.len() == name.len()
+            && (line.scope, last(line.name)) == (scope, last(name))
             && (line.name == name || line.name.eq_ignore_ascii_case(name))
     })
 }

@@ -19,9 +19,7 @@ pub(super) fn recognize_canonical(url: &[u8]) -> Option<Range<usize>> {
 
     let dots = window(url, 0, |block| block.is(b'.'));
     let marks = window(url, 0, |block| block.within(b'-', b'/'));
-    let name = window(url, 0, |block| {
-        block.within(b'a', b'z') | block.within(b'0', b'9') | block.within(b'-', b'.')
-    });
+    let name = window(url, 0, |block| block.within_any([b'a'..=b'z', b'0'..=b'9', b'-'..=b'.']));
     let end = start + (name >> start).trailing_ones() as usize;
     if !known_scheme || end == WINDOW || url.get(end) != Some(&b'/') {
         return None;

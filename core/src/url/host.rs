@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::idn;
 use super::rewriter::Rewriter;
 use super::split::Origin;
-use crate::scan::find;
+use crate::scan::{find, find_in, has_pair};
 use crate::{Error, ErrorKind, Profile, Role, Standing};
 
 #[inline]
@@ -21,7 +21,7 @@ pub(super) fn rewrite(
     let host_end = if url.get(start) == Some(&b'[') {
         ipv6(start..end, out)?
     } else {
-        let host_end = find(url, start, |b| b.is(b':')).min(end);
+        let host_end = find_in(url, start..end, |b| b.is(b':'));
         if url[host_end..end].iter().skip(1).any(|&b| b == b':') {
             return Err(ErrorKind::UnbracketedIpv6.at(start));
         }
@@ -46,15 +46,11 @@ fn name(
     if host.is_empty() {
         return Err(ErrorKind::MissingHost.at(start));
     }
-    let unusual = find(url, start, |b| {
-        !(b.within(b'a', b'z')
-            | b.within(b'A', b'Z')
-            | b.within(b'0', b'9')
-            | b.within(b'-', b'.')
-            | b.is(b'_'))
+    let unusual = find_in(url, range.clone(), |b| {
+        !b.within_any([b'a'..=b'z', b'A'..=b'Z', b'0'..=b'9', b'-'..=b'.', b'_'..=b'_'])
     });
     let is_idn = if unusual == range.end {
-        profile.is_adcp() && has_pair(host, b'-') && idn::has_a_label(host)
+        profile.is_adcp() && has_pair(url, range.clone(), b"--") && idn::has_a_label(host)
     } else if host.is_ascii() {
         return Err(ErrorKind::HostCharacter.at(unusual));
     } else if role == Role::Signer && profile.is_adcp() {
@@ -76,14 +72,14 @@ fn name(
             let from = written.len();
             idn::to_ascii(host, start, written)?;
             idn::check_lengths(&written[from..], start)?;
-            let without_root_dot = check_labels(&written[from..], start, profile)?;
+            let without_root_dot = check_labels(written, from..written.len(), start, profile)?;
             if drops_root_dot {
-                written.truncate(from + without_root_dot);
+                written.truncate(without_root_dot);
             }
             return Ok(());
         }
     }
-    let end = start + check_labels(host, start, profile)?;
+    let end = check_labels(out.input, range.clone(), start, profile)?;
     lowercase(start..end, out);
     if drops_root_dot && end < range.end {
         out.replace(end..range.end);
@@ -91,16 +87,22 @@ fn name(
     Ok(())
 }
 
-/// Checks the labels of an ASCII name, and returns its length without the root dot.
-#[inline]
-fn check_labels(host: &str, offset: usize, profile: Profile) -> Result<usize, Error> {
+/// Checks the labels of the ASCII name at `range`, and returns its end without the root dot.
+#[inline(always)]
+fn check_labels(
+    text: &str,
+    range: Range<usize>,
+    offset: usize,
+    profile: Profile,
+) -> Result<usize, Error> {
+    let host = &text[range.clone()];
     let name = host.strip_suffix('.').unwrap_or(host);
-    let last = &name.as_bytes()[name.bytes().rposition(|b| b == b'.').map_or(0, |dot| dot + 1)..];
-    if last.is_empty() || name.starts_with('.') || has_pair(name, b'.') {
+    if host.is_empty() || host.starts_with('.') || has_pair(text.as_bytes(), range.clone(), b"..") {
         let standing = if profile == Profile::Adcp32 { Standing::Required } else { Standing::Open };
         return Err(ErrorKind::EmptyLabel.at(offset).with_standing(standing));
     }
     // WHATWG parsers read every such host as an address, in octal, hex or short form too.
+    let last = &name.as_bytes()[name.bytes().rposition(|b| b == b'.').map_or(0, |dot| dot + 1)..];
     let is_number = match last {
         [b'0', b'x' | b'X', digits @ ..] => digits.iter().all(u8::is_ascii_hexdigit),
         digits => digits.iter().all(u8::is_ascii_digit),
@@ -108,13 +110,7 @@ fn check_labels(host: &str, offset: usize, profile: Profile) -> Result<usize, Er
     if is_number && name.parse::<Ipv4Addr>().is_err() {
         return Err(ErrorKind::NumericHost.at(offset));
     }
-    Ok(name.len())
-}
-
-/// Whether `byte` stands twice in a row. Without an early exit, the loop is vectorized.
-#[inline]
-fn has_pair(text: &str, byte: u8) -> bool {
-    text.as_bytes().array_windows().fold(false, |found, &pair| found | (pair == [byte; 2]))
+    Ok(range.start + name.len())
 }
 
 /// Rewrites the literal that opens at the start of `authority`, and returns its end.
@@ -165,7 +161,7 @@ fn port(range: Range<usize>, default: u32, out: &mut Rewriter<'_>) -> Result<(),
 
 #[inline]
 fn lowercase(range: Range<usize>, out: &mut Rewriter<'_>) {
-    let first = find(out.input.as_bytes(), range.start, |b| b.within(b'A', b'Z'));
+    let first = find_in(out.input.as_bytes(), range.clone(), |b| b.within(b'A', b'Z'));
     if first < range.end {
         let from = out.position_of(first);
         out.replace(range.end..range.end)[from..].make_ascii_lowercase();

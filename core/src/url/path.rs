@@ -2,7 +2,7 @@
 
 use super::rewriter::Rewriter;
 use super::split::bad_character;
-use crate::scan::find;
+use crate::scan::{find, find_or_pair};
 use crate::{Error, ErrorKind, percent};
 
 /// Rewrites the path whose leading slash is at `start`, and returns its end.
@@ -12,9 +12,7 @@ pub(super) fn rewrite(start: usize, out: &mut Rewriter<'_>) -> Result<usize, Err
     let root = out.position_of(start);
     let mut at = start;
     loop {
-        at = find(url, at, |b| {
-            b.is(b'.') | b.is(b'%') | b.is(b'?') | b.is(b'#') | b.is(b'\\') | b.is_invisible()
-        });
+        at = find_or_pair(url, at..url.len(), |b| b.among(b"%?#\\") | b.is_invisible(), b"/.");
         at = match url.get(at) {
             Some(b'?' | b'#') | None => return Ok(at),
             Some(b'.' | b'%')
@@ -45,8 +43,7 @@ pub(super) fn rewrite(start: usize, out: &mut Rewriter<'_>) -> Result<usize, Err
 
 /// The end of a path that is only checked for its characters.
 pub(super) fn end_as_given(url: &str, start: usize) -> Result<usize, Error> {
-    let end =
-        find(url.as_bytes(), start, |b| b.is(b'?') | b.is(b'#') | b.is(b'\\') | b.is_invisible());
+    let end = find(url.as_bytes(), start, |b| b.among(b"?#\\") | b.is_invisible());
     match url.as_bytes().get(end) {
         Some(b'?' | b'#') | None => Ok(end),
         Some(&byte) => Err(bad_character(byte, end)),

@@ -31,9 +31,7 @@ pub(super) fn origin(url: &str) -> Result<Origin, Error> {
     };
     let mut host = prefix.len();
     loop {
-        let end = find(bytes, host, |b| {
-            b.is(b'/') | b.within(b'?', b'@') | b.is(b'#') | b.is(b'\\') | b.is_blank()
-        });
+        let end = find(bytes, host, |b| b.among(b"/?#@\\") | b.is_blank());
         match bytes.get(end) {
             Some(b'@') => host = end + 1,
             Some(b'/' | b'?' | b'#') | None => {

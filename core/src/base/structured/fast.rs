@@ -100,8 +100,7 @@ impl Cursor<'_> {
     #[inline(always)]
     fn string(&mut self) -> Option<Span> {
         let [b'"', ..] = self.input[self.at..] else { return None };
-        let end =
-            find(self.input, self.at + 1, |b| b.is(b'"') | b.is(b'\\') | !b.within(b' ', b'~'));
+        let end = find(self.input, self.at + 1, |b| b.among(b"\"\\") | !b.within(b' ', b'~'));
         (self.input.get(end) == Some(&b'"')).then(|| self.take(end + 1))
     }
 

@@ -69,7 +69,7 @@ impl<'a> Bare<'a> {
     }
 
     pub fn is_integer(self) -> bool {
-        self.0.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-')
+        self.0.strip_prefix('-').unwrap_or(self.0).bytes().all(|byte| byte.is_ascii_digit())
     }
 
     pub fn is_true(self) -> bool {
