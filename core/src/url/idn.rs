@@ -19,7 +19,7 @@ pub(super) fn to_ascii(host: &str, offset: usize, out: &mut impl fmt::Write) -> 
     if host.is_ascii() {
         check_lengths(host, offset)?;
     }
-    convert(host, out).map_err(|kind| blame(host, kind).at(offset))
+    if converts(host, out) { Ok(()) } else { Err(blame(host).at(offset)) }
 }
 
 #[inline]
@@ -33,39 +33,29 @@ pub(super) fn check_lengths(ascii_host: &str, offset: usize) -> Result<(), Error
 }
 
 #[inline]
-fn convert(host: &str, out: &mut impl fmt::Write) -> Result<(), ErrorKind> {
-    // Punycode takes quadratic time, so a label that is sure to be too long is kept from it.
-    let mut too_long = false;
-    let keep_unicode = |label: &[char], _: &[char], _| {
-        too_long |= label.len() > LABEL_BYTES;
-        too_long
-    };
+fn converts(host: &str, out: &mut impl fmt::Write) -> bool {
+    // Punycode takes quadratic time, so a label that is sure to be too long is kept from it. It
+    // stays in Unicode, for `check_lengths` to refuse.
+    let keep_unicode = |label: &[char], _: &[char], _| label.len() > LABEL_BYTES;
     let (deny, policy) = (AsciiDenyList::STD3, ErrorPolicy::FailFast);
-    let outcome = Uts46::new().process(
-        host.as_bytes(),
-        deny,
-        Hyphens::Check,
-        policy,
-        keep_unicode,
-        out,
-        None,
-    );
-    match outcome {
-        Err(_) => Err(ErrorKind::InvalidIdnHost),
-        Ok(_) if too_long => Err(ErrorKind::LongIdnLabel),
-        Ok(_) => Ok(()),
-    }
+    Uts46::new()
+        .process(host.as_bytes(), deny, Hyphens::Check, policy, keep_unicode, out, None)
+        .is_ok()
 }
 
 /// AdCP requires ToASCII of each Unicode label. It says nothing of the other labels, of lengths
 /// or of CheckJoiners, so a failure that only these explain is our ruling.
 #[cold]
-fn blame(host: &str, kind: ErrorKind) -> ErrorKind {
+fn blame(host: &str) -> ErrorKind {
     let fails_alone = |label: &str| {
         let label = label.replace(['\u{200c}', '\u{200d}'], "");
-        !label.is_ascii() && convert(&label, &mut Discard) == Err(ErrorKind::InvalidIdnHost)
+        !label.is_ascii() && !converts(&label, &mut Discard)
     };
-    if host.split('.').any(fails_alone) { ErrorKind::InvalidUnicodeLabel } else { kind }
+    if host.split('.').any(fails_alone) {
+        ErrorKind::InvalidUnicodeLabel
+    } else {
+        ErrorKind::InvalidIdnHost
+    }
 }
 
 /// For a caller that only asks whether ToASCII succeeds.
