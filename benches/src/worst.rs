@@ -66,6 +66,7 @@ pub fn cases(scale: usize) -> Vec<Case> {
             &one("content-digest", list(900, ", ", &|n| format!("k{n}=:AQID:"))),
             &keys("content-digest"),
         ),
+        after_a_huge_message(1000 * scale * scale),
         of_base(
             "parameters-of-a-query",
             &list(600, "&", &|n| format!("k{n}=%41")),
@@ -83,19 +84,31 @@ fn of_url(name: &'static str, after_scheme: String) -> Case {
 }
 
 fn of_base(name: &'static str, query: &str, fields: &[(String, String)], covered: &str) -> Case {
-    let request: Request = fields
+    let (request, mut builder) = (request(query, fields, covered), Builder::new(Profile::Adcp32));
+    let run = move || builder.for_verifier(&request, None).map(drop);
+    Case { name, refusal: None, run: Box::new(run) }
+}
+
+/// A small message must not pay for the tables that an earlier one left large. That one grows
+/// with the square of the scale, so any cost in its size shows as steep growth.
+fn after_a_huge_message(keys: usize) -> Case {
+    let with_keys = |keys| {
+        let dictionary = (0..keys).map(|key| format!("k{key}")).collect::<Vec<_>>().join(",");
+        request("", &[("f".into(), dictionary)], r#""f";key="k0""#)
+    };
+    let (small, mut builder) = (with_keys(2), Builder::new(Profile::Adcp32));
+    builder.for_verifier(&with_keys(keys), None).expect("the message is within the limits");
+    let run = move || builder.for_verifier(&small, None).map(drop);
+    Case { name: "after-a-huge-message", refusal: None, run: Box::new(run) }
+}
+
+fn request(query: &str, fields: &[(String, String)], covered: &str) -> Request {
+    let start = http::Request::get(format!("https://a/?{query}"));
+    fields
         .iter()
-        .fold(http::Request::get(format!("https://a/?{query}")), |request, (name, value)| {
-            request.header(name, value)
-        })
+        .fold(start, |request, (name, value)| request.header(name, value))
         .header("signature-input", format!("sig1=({covered})"))
         .header("signature", "sig1=:AQID:")
         .body(String::new())
-        .expect("the generated parts are valid");
-    let mut builder = Builder::new(Profile::Adcp32);
-    Case {
-        name,
-        refusal: None,
-        run: Box::new(move || builder.for_verifier(&request, None).map(drop)),
-    }
+        .expect("the generated parts are valid")
 }

@@ -47,7 +47,7 @@ pub(crate) fn find_or_pair(
     })
 }
 
-/// Whether `pair` ends within `range`.
+/// Whether `pair` stands within `range`, which must not begin in the middle of one.
 #[inline(always)]
 pub(crate) fn has_pair(bytes: &[u8], range: Range<usize>, pair: &[u8; 2]) -> bool {
     find_or_pair(bytes, range.clone(), |_| i8x16::ZERO, pair) < range.end

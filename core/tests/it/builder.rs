@@ -49,6 +49,7 @@ fn a_reply_joins_two_messages() {
 fn no_call_depends_on_the_one_before() {
     let selecting = r#"("@query-param";name="a" "dict";key="a" "@target-uri")"#;
     let crowded = (0..300).fold(with(&[]), |sample, n| sample.header(&format!("f{n}"), "v"));
+    let huge: Vec<_> = (0..2000).map(|n| format!("k{n}")).collect();
     let calls = [
         (get("http://A/?a=1").header("dict", "a=1"), selecting),
         (get("http://B/?b&a=2").header("dict", "b, a=2"), selecting),
@@ -56,6 +57,7 @@ fn no_call_depends_on_the_one_before() {
         (get("http://d/?a").header("dict", "a=("), selecting),
         (get("http:///"), selecting),
         (with(&[]), r#"("f7")"#),
+        (with(&[("dict", &huge.join(","))]), r#"("dict";key="k7")"#),
         (crowded, r#"("f7")"#),
         (with(&[]), r#"("@method" "#),
         (with(&[("content-digest", "a=:AQ:, a=:AQ:")]), r#"("content-digest")"#),

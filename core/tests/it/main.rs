@@ -4,7 +4,8 @@ mod adcp;
 mod allocation;
 mod builder;
 mod derived;
-mod fast_path;
+mod fast_base;
+mod fast_url;
 mod field;
 #[cfg(feature = "http")]
 mod http;

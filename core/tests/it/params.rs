@@ -81,6 +81,17 @@ fn a_component_is_covered_once() {
 }
 
 #[test]
+fn a_repeat_is_found_in_a_list_of_any_length() {
+    let sample = (0..30).fold(with(&[]), |sample, n| sample.header(&format!("f{n}"), ""));
+    for count in 1..30 {
+        let names: String = (0..count).map(|n| format!("\"f{n}\" ")).collect();
+        let refusal = required(DuplicateComponent, Rule::ComponentDuplicate).of(r#""f0""#);
+        check_signer(RFC, &sample, &format!("({names}\"f0\")"), Some(refusal));
+        check_signer(RFC, &sample, &format!("(\"f0\";bs {names})"), None);
+    }
+}
+
+#[test]
 fn component_names() {
     let name = "az09!#$%&'*+-.^_`|~";
     check_value(ALL, &with(&[(name, "v")]), &format!("\"{name}\""), Ok("v"));

@@ -86,7 +86,12 @@ fn other_members_only_have_to_parse() {
 
 #[test]
 fn repeated_labels() {
-    for fields in [["a=1, a=()", "a=:Ag:"], ["a=()", "a=:AQ:, a=:Ag:"], ["b, b, a=()", "a=:Ag:"]] {
+    for fields in [
+        ["a=1, a=()", "a=:Ag:"],
+        ["a=1, a=()", "a=:Ag==:"],
+        ["a=()", "a=:AQ:, a=:Ag:"],
+        ["b, b, a=()", "a=:Ag:"],
+    ] {
         check(RFC, fields, Some("a"), Ok(("a", &[2])));
         check(ADCP, fields, Some("a"), Err(required(RepeatedLabel, Rule::AdcpDuplicates)));
     }

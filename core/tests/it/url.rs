@@ -350,6 +350,23 @@ fn dot_segments() {
 }
 
 #[test]
+fn pairs_are_seen_across_blocks() {
+    for before in 1..50 {
+        let a = "a".repeat(before);
+        let empty = open(EmptyLabel, Rule::HostDots).at(7);
+        check(
+            ADCP30,
+            &[
+                (&format!("http://{a}..b/{a}"), No(empty)),
+                (&format!("http://{a}.xn--a/{a}"), No(open(InvalidIdnHost, Rule::HostIdn).at(7))),
+                (&format!("http://b/{a}/./{a}"), To(&format!("http://b/{a}/{a}"))),
+                (&format!("http://{a}./..a/{a}"), Same),
+            ],
+        );
+    }
+}
+
+#[test]
 fn escapes() {
     let broken = open(BrokenEscape, Rule::PathEscapes);
     check(ALL, &[("https://a:8443/%2F%20%00%FF%2541%40%5B%60%7B", Same)]);
