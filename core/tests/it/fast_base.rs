@@ -61,6 +61,11 @@ fn a_verifiers_fields() {
 }
 
 /// A fast path shows only in the scratch buffers that a new builder never has to allocate.
+fn allocations(sample: &Sample<'_>) -> u64 {
+    let mut builder = builder(Profile::Adcp32);
+    allocation_counter::measure(|| _ = builder.for_verifier(sample, None).unwrap()).count_total
+}
+
 #[test]
 fn the_usual_fields_take_them() {
     let fields = [
@@ -69,13 +74,24 @@ fn the_usual_fields_take_them() {
         ("content-digest", "s-1=:AQ==:"),
         ("b", "1 2"),
     ];
-    let allocations = |lines: &[(&str, &str)]| {
-        let (sample, mut builder) = (with(lines), builder(Profile::Adcp32));
-        allocation_counter::measure(|| _ = builder.for_verifier(&sample, None).unwrap()).count_total
-    };
     for edited in 0..fields.len() {
         let (mut lines, with_tab) = (fields, format!("{}\t", fields[edited].1));
         lines[edited].1 = &with_tab;
-        assert!(allocations(&fields) < allocations(&lines), "{with_tab:?}");
+        assert!(allocations(&with(&fields)) < allocations(&with(&lines)), "{with_tab:?}");
     }
+}
+
+#[test]
+fn only_long_lists_are_indexed() {
+    let derived = r#""@method" "@target-uri" "@authority" "@scheme" "@path" "@query""#;
+    let cost = |fields: usize, covered: usize| {
+        let sample = (0..fields).fold(with(&[]), |sample, n| sample.header(&format!("f{n}"), ""));
+        let names: String = (0..covered).map(|n| format!(" \"f{n}\"")).collect();
+        let params = format!("({derived}{names})");
+        allocations(
+            &sample.header("signature-input", format!("a={params}")).header("signature", "a=::"),
+        )
+    };
+    assert!(cost(16, 12) < cost(24, 12), "field lines");
+    assert!(cost(16, 12) < cost(16, 16), "components");
 }

@@ -42,6 +42,8 @@ fn token_bytes() {
         token.map(|token| token.bytes().len()).map_err(Refusal::from)
     };
     assert_eq!(decode(KIB_64), Ok(KIB_64 / 4 * 3));
+    let tolerated = token::decode(&"+".repeat(KIB_64), Profile::Adcp30, &mut Vec::new()).map(drop);
+    assert_eq!(tolerated, Ok(()));
     assert_eq!(decode(KIB_64 + 1), Err(too_long.clone()));
     let digest = with(&[("content-digest", &format!("a=:{}:", "A".repeat(KIB_64 + 1)))]);
     check_signer(

@@ -27,6 +27,7 @@ fn label_selection() {
     let signature = "a=:AQ:, sig1=:Ag:, b-_=:Aw:";
     check(ALL, ["a=(), sig1=(), b-_=()", signature], None, Ok(("sig1", &[2])));
     check(ALL, ["a=(), sig1=(), b-_=()", signature], Some("a"), Ok(("a", &[1])));
+    check(ALL, [r#"a=("@path")"#, signature], Some("a"), Ok(("a", &[1])));
     check(ALL, ["b-_=(), a=1", signature], None, Ok(("b-_", &[3])));
 }
 
