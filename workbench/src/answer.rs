@@ -5,6 +5,8 @@ use std::fmt;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::Op;
+
 /// An implementation's answer.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "Wire")]
@@ -127,6 +129,15 @@ impl Output {
             ("base", &self.base),
         ]
         .map(|(key, value)| (key, value.as_deref()))
+    }
+
+    /// Whether it has any key of this operation's result.
+    pub(crate) fn answers(&self, op: Op) -> bool {
+        match op {
+            Op::Url => self.target_uri.is_some() || self.authority.is_some(),
+            Op::Token => self.hex.is_some(),
+            Op::Base => self.base.is_some(),
+        }
     }
 
     /// The keys that both have, with both values.

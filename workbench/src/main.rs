@@ -1,2 +1,5 @@
-//! The command line.
-fn main() {}
+//! The `sigdiff` command.
+
+fn main() -> std::process::ExitCode {
+    sigdiff::internal::main()
+}

@@ -1,8 +1,11 @@
 //! Showing hostile text. Whatever came from an input or a peer passes through here before it
 //! reaches a terminal, a page or a command.
 
+use std::borrow::Cow;
 use std::fmt::Write as _;
+use std::sync::LazyLock;
 
+use regex::bytes::{Captures, Regex};
 use serde::Serialize;
 
 /// Whether `c` shows as itself: not a control, format or combining character, nor an odd space.
@@ -55,6 +58,17 @@ pub(crate) fn visible_json(value: &impl Serialize) -> String {
     out
 }
 
+/// JSON with each escaped lone surrogate as U+FFFD. JavaScript and Python write them, and no Rust
+/// string can hold one.
+pub(crate) fn without_lone_surrogates(json: &[u8]) -> Cow<'_, [u8]> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f]..").expect("a valid pattern")
+    });
+    ESCAPE.replace_all(json, |found: &Captures<'_>| {
+        found.get(1).map_or(&br"\ufffd"[..], |kept| kept.as_bytes()).to_vec()
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -71,6 +85,14 @@ mod tests {
     fn long_text_loses_its_middle() {
         assert_eq!(brief("abcdefghijkl", 12), "abcdefghijkl");
         assert_eq!(brief("abcdefghijklm", 6), "abcd⟨8 more⟩m");
+    }
+
+    #[test]
+    fn only_lone_surrogates_are_replaced() {
+        assert_eq!(
+            &*without_lone_surrogates(br"\ud800 \uD83D\ude00 \\ud800 \udc00"),
+            br"\ufffd \uD83D\ude00 \\ud800 \ufffd"
+        );
     }
 
     #[test]

@@ -1,0 +1,257 @@
+//! A run's cases in batches: first the given inputs, streamed, then the generated ones.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::fmt;
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+
+use super::{DEFAULT_CASES, Plan};
+use crate::generate::Generator;
+use crate::oracle::{self, Violation};
+use crate::peer::map_in_parallel;
+use crate::pipeline::Asked;
+use crate::sketch::Sketch;
+use crate::{Case, Error, Op, PeerInfo, Profile, Role};
+
+/// Fixed, because attribution sees what earlier batches taught it.
+const BATCH: usize = 500;
+
+/// An input from a file.
+#[derive(Clone, Debug)]
+pub(crate) struct Given {
+    pub case: Case,
+    /// Whether the file named the profile and role. If not, each peer gets its own.
+    pub is_exact: bool,
+}
+
+/// One of several machines' share of the cases, counted from 1.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shard {
+    index: u64,
+    count: u64,
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let shard = text.split_once('/').and_then(|(index, count)| {
+            Some(Self { index: index.parse().ok()?, count: count.parse().ok()? })
+        });
+        shard
+            .filter(|shard| (1..=shard.count).contains(&shard.index))
+            .ok_or("expected I/N with I from 1 to N, such as 2/4")
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+pub(super) struct Batch {
+    pub op: Op,
+    pub profile: Profile,
+    /// The positions of the peers that get it.
+    pub audience: Vec<usize>,
+    pub cases: Vec<Asked>,
+    pub violations: Vec<Violation>,
+}
+
+/// Peers that get the same cases.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Group {
+    op: Op,
+    profile: Profile,
+    roles: Vec<Role>,
+}
+
+/// The generated cases of one group.
+struct Stream {
+    group: Group,
+    audience: Vec<usize>,
+    started: Option<(Generator, Instant)>,
+    next: u64,
+}
+
+pub(super) struct Feed {
+    plan: Plan,
+    shard: Shard,
+    peers: Vec<PeerInfo>,
+    given: Option<Box<dyn Iterator<Item = Result<Given, Error>> + Send>>,
+    given_so_far: u64,
+    queue: VecDeque<Batch>,
+    streams: VecDeque<Stream>,
+    time_per_stream: Option<Duration>,
+}
+
+impl Feed {
+    pub fn new(
+        plan: &Plan,
+        peers: Vec<PeerInfo>,
+        given: Option<Box<dyn Iterator<Item = Result<Given, Error>> + Send>>,
+    ) -> Self {
+        let mut plan = plan.clone();
+        let generates = given.is_none() || plan.cases.is_some() || plan.time.is_some();
+        plan.cases = plan.cases.or(plan.time.is_none().then_some(DEFAULT_CASES));
+        let shard = plan.shard.unwrap_or(Shard { index: 1, count: 1 });
+        let mut feed = Self {
+            plan,
+            shard,
+            peers,
+            given,
+            given_so_far: 0,
+            queue: VecDeque::new(),
+            streams: VecDeque::new(),
+            time_per_stream: None,
+        };
+        let groups = Op::ALL.iter().filter(|_| generates).flat_map(|&op| feed.groups(op, None));
+        feed.streams = groups
+            .map(|(group, audience)| Stream {
+                group,
+                audience,
+                started: None,
+                next: shard.index - 1,
+            })
+            .collect();
+        feed.time_per_stream =
+            feed.plan.time.map(|time| time.div_f64(feed.streams.len().max(1) as f64));
+        feed
+    }
+
+    /// How many cases there will be, if that is known.
+    pub fn planned(&self) -> Option<u64> {
+        let is_known = self.given.is_none() && self.plan.time.is_none();
+        self.plan
+            .cases
+            .filter(|_| is_known)
+            .map(|cases| (cases / self.shard.count).saturating_mul(self.streams.len() as u64))
+    }
+
+    pub fn next_batch(&mut self) -> Result<Option<Batch>, Error> {
+        while self.queue.is_empty() && self.given.is_some() {
+            self.read_given()?;
+        }
+        Ok(self.queue.pop_front().or_else(|| self.generate()))
+    }
+
+    /// The peers that can be given `op`, by what they are given. `exact` is a profile that an input names.
+    fn groups(&self, op: Op, exact: Option<Profile>) -> BTreeMap<Group, Vec<usize>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        let is_wanted = self.plan.ops.is_empty() || self.plan.ops.contains(&op);
+        for (position, peer) in
+            self.peers.iter().enumerate().filter(|(_, peer)| is_wanted && peer.ops.contains(&op))
+        {
+            let own = exact.filter(|profile| peer.profiles.contains(profile));
+            let roles = peer.roles_for(op);
+            if let Some(profile) =
+                peer.profile_for(self.plan.profile.or(own)).filter(|_| !roles.is_empty())
+            {
+                groups.entry(Group { op, profile, roles }).or_default().push(position);
+            }
+        }
+        groups
+    }
+
+    fn read_given(&mut self) -> Result<(), Error> {
+        let chunk = self.given.iter_mut().flatten().take(BATCH).collect::<Result<Vec<_>, _>>()?;
+        if chunk.len() < BATCH {
+            self.given = None;
+        }
+        let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+        for given in chunk {
+            if self.given_so_far % self.shard.count == self.shard.index - 1 {
+                by_kind
+                    .entry((given.case.op(), given.is_exact.then_some(given.case.profile)))
+                    .or_default()
+                    .push(given.case);
+            }
+            self.given_so_far += 1;
+        }
+        for ((op, exact), cases) in by_kind {
+            for (group, audience) in self.groups(op, exact) {
+                let batch = prepare(&group, audience, &cases, |case| {
+                    in_offered_role(case.with_profile(group.profile), &group.roles)
+                });
+                self.queue.push_back(batch);
+            }
+        }
+        Ok(())
+    }
+
+    fn generate(&mut self) -> Option<Batch> {
+        loop {
+            let Stream { group, audience, started, next } = self.streams.front_mut()?;
+            let is_first = started.is_none();
+            let start = || {
+                (
+                    Generator::new(
+                        group.op,
+                        group.profile,
+                        &group.roles,
+                        self.plan.seed,
+                        self.plan.cases,
+                    ),
+                    Instant::now(),
+                )
+            };
+            let (generator, since) = started.get_or_insert_with(start);
+            let end = self.plan.cases.unwrap_or(u64::MAX);
+            let numbers =
+                std::iter::successors(Some(*next), |number| number.checked_add(self.shard.count));
+            let numbers: Vec<_> = numbers.take_while(|&number| number < end).take(BATCH).collect();
+            match numbers.last() {
+                Some(last)
+                    if is_first
+                        || self.time_per_stream.is_none_or(|time| since.elapsed() < time) =>
+                {
+                    *next = last.saturating_add(self.shard.count);
+                    return Some(prepare(group, audience.clone(), &numbers, |&number| {
+                        generator.case(number)
+                    }));
+                }
+                _ => self.streams.pop_front(),
+            };
+        }
+    }
+}
+
+/// A case that the core gets wrong is a bug of ours, and no peer is judged on it.
+fn prepare<T: Sync>(
+    group: &Group,
+    audience: Vec<usize>,
+    items: &[T],
+    make: impl Fn(&T) -> Case + Sync + Send,
+) -> Batch {
+    let mut batch = Batch {
+        op: group.op,
+        profile: group.profile,
+        audience,
+        cases: Vec::new(),
+        violations: Vec::new(),
+    };
+    let check = |item: &T| {
+        let case = make(item);
+        oracle::checked(&case).map(|evaluation| Asked::evaluated(case, evaluation))
+    };
+    for outcome in map_in_parallel(items, check) {
+        match outcome {
+            Ok(asked) => batch.cases.push(asked),
+            Err(violation) => batch.violations.push(violation),
+        }
+    }
+    batch
+}
+
+/// A peer with one role gets the other role's inputs in its own.
+pub(crate) fn in_offered_role(case: Case, roles: &[Role]) -> Case {
+    match roles {
+        [role] if *role != case.role => {
+            let mut sketch = Sketch::of(&case);
+            sketch.set_role(*role);
+            sketch.to_case()
+        }
+        _ => case,
+    }
+}

@@ -1,0 +1,259 @@
+//! A run: cases in, results out.
+
+mod checker;
+mod feed;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+pub use checker::Checker;
+use feed::{Batch, Feed};
+pub(crate) use feed::{Given, Shard, in_offered_role};
+
+use crate::peer;
+use crate::pipeline::{Duel, Reply, Sides};
+use crate::results::Run;
+use crate::{Baseline, Error, Op, Peer, Profile, Results};
+
+pub(crate) const DEFAULT_CASES: u64 = 20_000;
+
+/// Compares peers with the core on generated cases, and reports each cause once.
+///
+/// The same seed and number of cases give the same findings on any machine.
+///
+/// ```
+/// use sigdiff::{Answer, Campaign, Case, Op, Peer, PeerInfo};
+///
+/// /// Forgets that a bare `?` is part of the URL.
+/// struct Sloppy;
+///
+/// impl Peer for Sloppy {
+///     fn info(&self) -> PeerInfo {
+///         PeerInfo::new("sloppy", "1.0", &[Op::Url])
+///     }
+///     fn answer(&self, case: &Case) -> Answer {
+///         let mut answer = sigdiff::core_answer(case);
+///         if let Answer::Ok(output) = &mut answer {
+///             output.target_uri = output.target_uri.take().map(|url| url.replace("/?", "/"));
+///         }
+///         answer
+///     }
+/// }
+///
+/// let results = Campaign::new().peer(Box::new(Sloppy)).cases(1000).run()?;
+/// assert!(results.findings.iter().any(|finding| finding.cause.as_deref() == Some("empty-query")));
+/// # Ok::<(), sigdiff::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct Campaign {
+    pub(crate) sides: Vec<Sides>,
+    pub(crate) plan: Plan,
+    pub(crate) baseline: Baseline,
+    /// Inputs to compare on before, or instead of, generated ones.
+    pub(crate) given: Option<Box<dyn Iterator<Item = Result<Given, Error>> + Send>>,
+    /// Nobody named the peers, so those that the run has no case for are left out.
+    pub(crate) peers_are_optional: bool,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Plan {
+    /// Empty for all.
+    pub ops: Vec<Op>,
+    pub profile: Option<Profile>,
+    pub cases: Option<u64>,
+    pub time: Option<Duration>,
+    pub seed: u64,
+    pub shard: Option<Shard>,
+}
+
+/// What a run shows while it works.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Progress {
+    pub cases: u64,
+    pub planned: Option<u64>,
+    pub causes: usize,
+    /// Questions to peers, those of attribution and shrinking included.
+    pub requests: u64,
+}
+
+impl Campaign {
+    /// A campaign without peers: 20,000 cases of each operation, seed 0, and an empty baseline.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a peer.
+    pub fn peer(mut self, peer: Box<dyn Peer>) -> Self {
+        self.sides.push(Sides::new(peer::in_process(peer), None));
+        self
+    }
+
+    /// Limits the run to this operation, and any others added. By default it has all on offer.
+    pub fn op(mut self, op: Op) -> Self {
+        self.plan.ops.push(op);
+        self
+    }
+
+    /// Sets the profile. By default it is `adcp-3.0`, or the first of a peer that lacks that.
+    pub fn profile(mut self, profile: Profile) -> Self {
+        self.plan.profile = Some(profile);
+        self
+    }
+
+    /// Sets the number of cases for each operation.
+    pub fn cases(mut self, cases: u64) -> Self {
+        self.plan.cases = Some(cases);
+        self
+    }
+
+    /// Sets the seed of the random cases.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.plan.seed = seed;
+        self
+    }
+
+    /// Sets the findings that are already known.
+    pub fn baseline(mut self, baseline: Baseline) -> Self {
+        self.baseline = baseline;
+        self
+    }
+
+    /// Runs on all cores. A peer that crashes on the plainest input, or is compared on nothing, is
+    /// an error.
+    pub fn run(self) -> Result<Results, Error> {
+        self.run_watched(&mut |_| ())
+    }
+
+    pub(crate) fn run_watched(self, watch: &mut dyn FnMut(Progress)) -> Result<Results, Error> {
+        let Self { sides, plan, baseline, given, peers_are_optional } = self;
+        check_names(&sides)?;
+        let mut duels: Vec<_> =
+            sides.into_iter().map(|sides| Duel::new(sides, &baseline)).collect();
+        let run = Run {
+            version: env!("CARGO_PKG_VERSION").into(),
+            seed: plan.seed,
+            shard: plan.shard.map(|shard| shard.to_string()),
+        };
+        let mut results = Results { seed: plan.seed, runs: vec![run], ..Results::default() };
+        let mut feed =
+            Feed::new(&plan, duels.iter().map(|duel| duel.sides.info.clone()).collect(), given);
+
+        let outcome = drive(&mut feed, &mut duels, &mut results, watch)
+            .and_then(|()| duels.par_iter_mut().try_for_each(Duel::probe));
+        results.interrupted = matches!(outcome, Err(Error::Interrupted));
+        if !results.interrupted {
+            outcome?;
+        }
+        let is_idle = |duel: &&Duel| duel.report().compared == 0;
+        let excused =
+            results.interrupted || (peers_are_optional && !duels.iter().all(|duel| is_idle(&duel)));
+        if let Some(duel) = duels.iter().find(is_idle).filter(|_| !excused) {
+            return Err(duel
+                .sides
+                .peer
+                .unusable(compared_on_nothing(&duel.sides, duel.report().skipped)));
+        }
+        for duel in duels
+            .iter()
+            .filter(|duel| !peers_are_optional || !is_idle(duel) || duel.report().skipped > 0)
+        {
+            results.peers.push(duel.report());
+            results
+                .findings
+                .extend(duel.causes().filter(|finding| finding.count > 0 || finding.new).cloned());
+            results.fixed.extend(duel.fixed());
+        }
+        results.sort();
+        Ok(results)
+    }
+}
+
+/// Three stages overlap, so that a peer in another process is kept busy: one batch is prepared
+/// while the one before it is asked and the one before that is attributed. Each stage sees a state
+/// that depends only on the batch's number.
+fn drive(
+    feed: &mut Feed,
+    duels: &mut [Duel],
+    results: &mut Results,
+    watch: &mut dyn FnMut(Progress),
+) -> Result<(), Error> {
+    let mut progress = Progress { planned: feed.planned(), ..Progress::default() };
+    let mut prepared = feed.next_batch()?;
+    let mut answered: Option<(Batch, Vec<Vec<Reply>>)> = None;
+    while prepared.is_some() || answered.is_some() {
+        let ready = |(position, duel): (usize, &Duel)| {
+            let batch = prepared.as_ref().filter(|batch| {
+                batch.audience.contains(&position) && duel.can_ask_ahead(batch.op, batch.profile)
+            })?;
+            Some((
+                Arc::clone(&duel.sides),
+                batch.cases.iter().map(|asked| &asked.case).collect::<Vec<_>>(),
+            ))
+        };
+        let questions: Vec<_> = duels.iter().enumerate().map(ready).collect();
+        let ask = || {
+            questions
+                .into_par_iter()
+                .map(|question| question.map_or(Ok(Vec::new()), |(sides, cases)| sides.ask(&cases)))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let attribute = || {
+            let Some((batch, replies)) = answered.take() else { return Ok(()) };
+            let addressed = duels
+                .par_iter_mut()
+                .zip(replies)
+                .enumerate()
+                .filter(|(position, _)| batch.audience.contains(position));
+            addressed.try_for_each(|(_, (duel, replies))| duel.judge(&batch.cases, replies))
+        };
+        let (replies, (attributed, next)) =
+            rayon::join(ask, || rayon::join(attribute, || feed.next_batch()));
+        attributed?;
+        if let Some(mut batch) = std::mem::replace(&mut prepared, next?) {
+            let accepted = batch.cases.iter().filter(|asked| asked.refusal.is_none()).count();
+            results.tally(batch.op, batch.cases.len() as u64, accepted as u64);
+            for violation in batch.violations.drain(..) {
+                if !results.violations.iter().any(|known| known.law == violation.law) {
+                    results.violations.push(violation);
+                }
+            }
+            progress.cases += batch.cases.len() as u64;
+            answered = Some((batch, replies?));
+        }
+        progress.causes =
+            duels.iter().flat_map(Duel::causes).filter(|finding| finding.count > 0).count();
+        progress.requests = duels.iter().map(|duel| duel.sides.requests()).sum();
+        watch(progress);
+    }
+    Ok(())
+}
+
+fn check_names(sides: &[Sides]) -> Result<(), Error> {
+    let names: Vec<_> = sides.iter().map(|sides| &sides.info.name).collect();
+    match names.iter().enumerate().find(|(position, name)| names[..*position].contains(name)) {
+        Some((_, name)) => Err(Error::Usage(format!(
+            "two peers are named `{name}`; findings and baselines tell peers apart by name"
+        ))),
+        None if names.is_empty() => Err(Error::Usage("there is no peer to compare".into())),
+        None => Ok(()),
+    }
+}
+
+fn compared_on_nothing(sides: &Sides, skipped: u64) -> String {
+    if skipped > 0 {
+        return format!(
+            "it was compared on nothing: all {skipped} cases were skipped; expected `ok` with a result, or `reject`"
+        );
+    }
+    let ops: Vec<_> = sides.info.ops.iter().map(|op| op.name()).collect();
+    let profiles: Vec<_> = sides.info.profiles.iter().map(|profile| profile.name()).collect();
+    format!(
+        "it was compared on nothing: the run has no case among what `{}` offers (ops: {}; profiles: {})",
+        sides.info.name,
+        ops.join(", "),
+        profiles.join(", ")
+    )
+}

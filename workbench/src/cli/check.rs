@@ -1,0 +1,167 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::peer_flags::PeerFlags;
+use super::{Outcome, print_lines};
+use crate::campaign::in_offered_role;
+use crate::input::vectors::Known;
+use crate::input::{paths, vectors};
+use crate::peer::Link;
+use crate::pipeline::{Sides, symptom};
+use crate::report::style::{BAD, NOTABLE, paint};
+use crate::report::terminal::{Rows, WIDTH};
+use crate::report::view;
+use crate::text::{brief, visible};
+use crate::{Answer, Case, Error, Standing, core_answer, oracle};
+
+/// Run files with known answers against the core, or against the peers named
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sigdiff check canonicalization.json
+  sigdiff check vectors/ --peer-cmd 'python3 peer.py'")]
+pub(super) struct Args {
+    /// Case files, AdCP vectors, RFC 9421 examples, structured-field tests, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    peers: PeerFlags,
+}
+
+struct Vector {
+    /// The file, and the case's name or number.
+    place: String,
+    known: Known,
+}
+
+#[derive(Default)]
+struct Score {
+    passed: usize,
+    failed: usize,
+    skipped: usize,
+    /// Among the skipped: a peer differs where the specs leave it open.
+    open: usize,
+    lines: Vec<String>,
+}
+
+pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
+    let vectors = read(&args.paths)?;
+    let mut score = Score::default();
+    if args.peers.is_empty() {
+        for vector in &vectors {
+            let answer = oracle::check(&vector.known.case).map_or_else(
+                |violation| Answer::Crash(violation.to_string()),
+                |()| core_answer(&vector.known.case),
+            );
+            score.add(vector, None, &answer);
+        }
+    }
+    let mut idle = None;
+    for link in args.peers.start()? {
+        let judged = score.passed + score.failed + score.open;
+        for (vector, answer) in vectors.iter().zip(ask(&link, &vectors)?) {
+            score.add(vector, Some(&link.info().name), &answer);
+        }
+        if judged == score.passed + score.failed + score.open {
+            idle = Some(link.unusable("it was compared on nothing: every case was skipped, or is not among what it offers".into()));
+        }
+    }
+    let Score { passed, failed, skipped, open, mut lines } = score;
+    lines
+        .extend((open > 0).then(|| {
+            format!("{open} of the skipped differ on an open ruling, which fails nobody")
+        }));
+    lines.push(format!("{passed} passed, {failed} failed, {skipped} skipped"));
+    print_lines(&lines)?;
+    idle.map_or(Ok(Outcome::failed_if(failed > 0)), Err)
+}
+
+fn read(named: &[PathBuf]) -> Result<Vec<Vector>, Error> {
+    let mut all = Vec::new();
+    for path in
+        paths::files(named)?.iter().filter(|path| paths::is_json(path) || named.contains(path))
+    {
+        for (number, known) in (1..).zip(vectors::parse(path, &paths::read(path)?)?) {
+            let name = known.name.clone().unwrap_or_else(|| format!("case {number}"));
+            let is_usable = |expect: &Answer| match expect {
+                Answer::Ok(output) => output.answers(known.case.op()),
+                other => matches!(other, Answer::Reject { .. }),
+            };
+            if !known.expect.as_ref().is_none_or(is_usable) {
+                return Err(Error::file(
+                    path,
+                    format!(
+                        "{name} expects neither a rejection nor a {} result, so it could not fail",
+                        known.case.op()
+                    ),
+                ));
+            }
+            all.push(Vector { place: format!("{}: {name}", path.display()), known });
+        }
+    }
+    if all.is_empty() { Err(Error::file(&named[0], "there is no case in it")) } else { Ok(all) }
+}
+
+/// A peer with one role gets a case in that role, where the right answer is the same.
+fn ask(link: &Arc<dyn Link>, vectors: &[Vector]) -> Result<Vec<Answer>, Error> {
+    let adapt = |case: &Case| {
+        let adapted = in_offered_role(case.clone(), &link.info().roles_for(case.op()));
+        let holds_too = |answer: Answer| {
+            answer.output().is_some() || matches!(case.input, crate::Input::Url(_))
+        };
+        if core_answer(&adapted) == core_answer(case) && holds_too(core_answer(case)) {
+            adapted
+        } else {
+            case.clone()
+        }
+    };
+    let cases: Vec<_> = vectors.iter().map(|vector| adapt(&vector.known.case)).collect();
+    if let Some(first) = cases.iter().find(|case| link.info().offers(case)) {
+        Sides::new(Arc::clone(link), None).observe_plain(first.op(), first.profile)?;
+    }
+    link.ask_all(&cases.iter().collect::<Vec<_>>())
+}
+
+impl Score {
+    /// `peer` is none for the core, which must match open cases and codes too.
+    fn add(&mut self, vector: &Vector, peer: Option<&str>, answer: &Answer) {
+        let Known { case, rule, standing, expect, .. } = &vector.known;
+        let is_comparable = |expect: &&Answer| {
+            expect.output().zip(answer.output()).is_none_or(|(a, b)| a.shared(b).next().is_some())
+        };
+        let Some(expect) =
+            expect.as_ref().filter(is_comparable).filter(|_| !matches!(answer, Answer::Skip(_)))
+        else {
+            self.skipped += 1;
+            return;
+        };
+        let lacks_code = peer.is_none() && expect.code().is_some() && answer.code().is_none();
+        let symptom = symptom(expect, answer);
+        if symptom.is_none() && !lacks_code {
+            self.passed += 1;
+            return;
+        }
+        let is_excused = peer.is_some()
+            && *standing == Some(Standing::Open)
+            && !symptom.is_some_and(|symptom| symptom.is_failure());
+        self.failed += usize::from(!is_excused);
+        self.skipped += usize::from(is_excused);
+        self.open += usize::from(is_excused);
+        let rule =
+            rule.as_ref().map(|rule| format!(" [{}]", brief(rule, WIDTH))).unwrap_or_default();
+        self.lines.push(format!(
+            "{} {}{rule}",
+            if is_excused { paint(NOTABLE, "open") } else { paint(BAD, "FAIL") },
+            visible(&vector.place)
+        ));
+        let mut rows = Rows::default();
+        rows.add("input", view::input_lines(case, WIDTH));
+        rows.add_answer("expected", &view::answer_lines(expect, answer, WIDTH), false);
+        rows.add_answer(
+            &brief(peer.unwrap_or("core"), 40),
+            &view::answer_lines(answer, expect, 4 * WIDTH),
+            true,
+        );
+        self.lines.extend(rows.into_lines());
+    }
+}

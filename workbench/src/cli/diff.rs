@@ -1,0 +1,200 @@
+use std::io::Write as _;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::message_flags::MessageFlags;
+use super::output_flags::{OutputFlags, check_writable};
+use super::peer_flags::{self, PeerFlags};
+use super::{Outcome, by_name, print_lines, seconds};
+use crate::campaign::{Plan, Progress, Shard};
+use crate::input::paths;
+use crate::peer::Link;
+use crate::pipeline::Sides;
+use crate::report::style::{QUIET, counted, grouped, paint};
+use crate::text::visible;
+use crate::{Baseline, Campaign, Error, Op, Profile, Results, interrupt};
+
+/// Compare peers with the core, and report each cause once
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sigdiff diff
+  sigdiff diff --peer url --input urls.txt --html report.html
+  sigdiff diff --peer-cmd 'node peer.mjs' --baseline sigdiff.json --accept")]
+pub(super) struct Args {
+    /// The operations to compare. Repeats [default: all that a peer offers]
+    #[arg(long = "op", value_name = "OP", value_parser = by_name::<Op>())]
+    ops: Vec<Op>,
+    /// The rules [default: adcp-3.0, or the first of a peer that lacks it]
+    #[arg(long, value_name = "NAME", value_parser = by_name::<Profile>())]
+    profile: Option<Profile>,
+    /// Compare on a list of URLs, an HTTP message, a case or vector file, or a corpus folder.
+    /// Repeats. Cases are then generated only with --cases or --time
+    #[arg(long = "input", value_name = "PATH")]
+    inputs: Vec<PathBuf>,
+    /// Generated cases for each operation [default: 20000]
+    #[arg(long, value_name = "N")]
+    cases: Option<u64>,
+    /// Generate cases for this long in all
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    time: Option<Duration>,
+    /// The seed of the random cases
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Take only one machine's share of the cases, counted from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZero<u16>>,
+    /// Compare two of the run's peers with each other, and say which side the rules take
+    #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set)]
+    between: Vec<String>,
+    /// The known findings [default: those of the built-in peers]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write this run's findings into the baseline, and exit 0
+    #[arg(long, requires = "baseline")]
+    accept: bool,
+    #[command(flatten)]
+    peers: PeerFlags,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    message: MessageFlags,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome, Error> {
+    let files = paths::files(&args.inputs)?;
+    if let (Some(folder), []) = (args.inputs.first(), &files[..]) {
+        return Err(Error::file(folder, "there is no input in this folder"));
+    }
+    args.output.check_paths(&[&files[..], args.baseline.as_slice()].concat())?;
+    let stored = args.baseline.as_ref().map(|path| load_baseline(path, args.accept)).transpose()?;
+    let context =
+        paths::Context { lists_tokens: args.ops == [Op::Token], ..args.message.context()? };
+    let mut given = paths::inputs(files, context).peekable();
+    if let (Some(path), None) = (args.inputs.first(), given.peek()) {
+        return Err(Error::file(path, "there is no input in it"));
+    }
+    if let Some(threads) = args.threads {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.get().into())
+            .build_global()
+            .map_err(|error| Error::Usage(error.to_string()))?;
+    }
+
+    interrupt::install();
+    let links = args.peers.start_or_builtin()?;
+    // A command that takes a built-in peer's name does not inherit its findings.
+    let is_builtin =
+        |name: &str| links.iter().any(|link| link.info().name == name && link.command().is_none());
+    let mut baseline = stored.unwrap_or_else(|| Baseline::builtin().of_peers(is_builtin));
+    let sides = match &args.between[..] {
+        [first, second] => vec![pair(first, second, &links)?],
+        _ => links.iter().map(|link| Sides::new(Arc::clone(link), None)).collect(),
+    };
+    drop(links);
+    let campaign = Campaign {
+        sides,
+        plan: Plan {
+            ops: args.ops,
+            profile: args.profile,
+            cases: args.cases,
+            time: args.time,
+            seed: args.seed,
+            shard: args.shard,
+        },
+        baseline: baseline.clone(),
+        given: (!args.inputs.is_empty()).then(|| Box::new(given) as _),
+        peers_are_optional: args.peers.is_empty() && args.between.is_empty(),
+    };
+    let results = run_with_progress(campaign)?;
+
+    let accepted = args.baseline.filter(|_| args.accept && !results.interrupted);
+    if let Some(path) = &accepted {
+        baseline.accept(&results);
+        baseline.save(path)?;
+    }
+    let outcome = args.output.emit(&results)?;
+    match accepted {
+        Some(path) => {
+            let (new, fixed) =
+                (counted(results.new_findings().count(), "new finding"), results.fixed.len());
+            print_lines(&[format!(
+                "Accepted {new} into {}, and dropped {fixed} fixed.",
+                visible(&path.to_string_lossy())
+            )])?;
+            Ok(Outcome::failed_if(!results.violations.is_empty()))
+        }
+        None if results.interrupted => Err(Error::Interrupted),
+        None => Ok(outcome),
+    }
+}
+
+fn load_baseline(path: &PathBuf, accept: bool) -> Result<Baseline, Error> {
+    if accept {
+        check_writable(path)?;
+    }
+    match path.try_exists() {
+        Ok(false) if accept => Ok(Baseline::default()),
+        Ok(false) => Err(Error::file(path, "there is no such baseline; add --accept to create it")),
+        _ => Baseline::load(path),
+    }
+}
+
+fn pair(first: &str, second: &str, links: &[Arc<dyn Link>]) -> Result<Sides, Error> {
+    if first == second {
+        return Err(Error::Usage("--between needs two different peers".into()));
+    }
+    let find = |name: &str| {
+        links
+            .iter()
+            .find(|link| link.info().name == name)
+            .cloned()
+            .or_else(|| peer_flags::builtin(name).ok())
+            .ok_or_else(|| {
+                let names: Vec<_> = links.iter().map(|link| &*link.info().name).collect();
+                Error::Usage(format!(
+                    "--between names `{name}`, but the run's peers are: {}",
+                    names.join(", ")
+                ))
+            })
+    };
+    Ok(Sides::new(find(first)?, Some(find(second)?)))
+}
+
+/// The bar shows only on a terminal. Rates go to standard error, so the report itself is reproducible.
+fn run_with_progress(campaign: Campaign) -> Result<Results, Error> {
+    let bar = ProgressBar::no_length().with_style(
+        ProgressStyle::with_template("{bar:30} {human_pos} cases, {msg}, {elapsed}")
+            .expect("a valid template"),
+    );
+    let started = Instant::now();
+    let mut requests = 0;
+    let results = campaign.run_watched(&mut |progress: Progress| {
+        progress.planned.into_iter().for_each(|planned| bar.set_length(planned));
+        bar.set_position(progress.cases);
+        bar.set_message(counted(progress.causes, "finding"));
+        requests = progress.requests;
+    });
+    bar.finish_and_clear();
+    let results = results?;
+    let (seconds, compared) = (
+        started.elapsed().as_secs_f64(),
+        results.peers.iter().map(|peer| peer.compared).sum::<u64>(),
+    );
+    let rate = |count: u64| grouped((count as f64 / seconds) as u64);
+    let line = format!(
+        "{} comparisons in {seconds:.1} s: {} a second ({} requests a second)",
+        grouped(compared),
+        rate(compared),
+        rate(requests)
+    );
+    _ = writeln!(anstream::stderr(), "{}", paint(QUIET, line));
+    Ok(results)
+}

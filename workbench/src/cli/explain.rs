@@ -1,0 +1,250 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::message_flags::MessageFlags;
+use super::peer_flags::PeerFlags;
+use super::{Outcome, by_name, print_lines};
+use crate::campaign::in_offered_role;
+use crate::explain::steps;
+use crate::explain::their_base::Dispute;
+use crate::input::paths;
+use crate::peer::Link;
+use crate::pipeline::symptom;
+use crate::reference::{answer_of, evaluate};
+use crate::report::style::{BAD, GOOD, NOTABLE, QUIET, STRONG, paint};
+use crate::report::terminal::{Rows, caret, painted};
+use crate::report::view::{self, Marked};
+use crate::text::brief;
+use crate::{
+    Answer, Case, Error, Input, Op, Profile, Role, Rule, Standing, core_answer, rulebook, stored,
+    traits,
+};
+
+const WIDTH: usize = 400;
+
+/// One input: what the core did and by which rule, and every peer's answer beside it
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("input").required(true), after_help = "\
+Examples:
+  sigdiff explain 'HTTPS://Bücher.example:443/a/../%7eann'
+  sigdiff explain --token '++++----'
+  sigdiff explain --message request.http --their-base logged-base.txt")]
+pub(super) struct Args {
+    /// A URL
+    #[arg(group = "input")]
+    url: Option<String>,
+    /// The text between the colons of a binary token
+    #[arg(long, value_name = "TEXT", group = "input", allow_hyphen_values = true)]
+    token: Option<String>,
+    /// A saved HTTP message
+    #[arg(long, value_name = "FILE", group = "input")]
+    message: Option<PathBuf>,
+    /// A case in JSON, as results and baselines hold it
+    #[arg(long, value_name = "JSON", group = "input")]
+    case: Option<String>,
+    /// The signature base that the other side logged for the message
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "token"])]
+    their_base: Option<PathBuf>,
+    /// The rules [default: adcp-3.0, or the first of a peer that lacks it]
+    #[arg(long, value_name = "NAME", value_parser = by_name::<Profile>())]
+    profile: Option<Profile>,
+    /// The side that reads the URL [default: signer]
+    #[arg(long, value_parser = by_name::<Role>(), conflicts_with_all = ["message", "case"])]
+    role: Option<Role>,
+    #[command(flatten)]
+    peers: PeerFlags,
+    #[command(flatten)]
+    message_flags: MessageFlags,
+}
+
+pub(super) fn run(args: Args) -> Result<Outcome, Error> {
+    let of = |input| Case::new(Profile::default(), args.role.unwrap_or_default(), input);
+    let mut case = match (args.url, args.token, &args.message, &args.case) {
+        (Some(url), ..) => of(Input::Url(url)),
+        (_, Some(token), ..) => of(Input::Token(token)),
+        (_, _, Some(path), _) => args.message_flags.context()?.case(path, &paths::read(path)?)?,
+        (.., json) => serde_json::from_str(json.as_deref().unwrap_or_default())
+            .map_err(|error| Error::Usage(format!("--case: {error}")))?,
+    };
+    case.profile = args.profile.unwrap_or(case.profile);
+
+    let mut lines = what_the_core_did(&case);
+    if let Some(path) = &args.their_base {
+        lines.extend(their_base(&case, path)?);
+    }
+    if args.their_base.is_none() || !args.peers.is_empty() {
+        let links = args.peers.start_or_builtin()?;
+        let asked: Vec<_> = links
+            .iter()
+            .filter(|link| !args.peers.is_empty() || link.info().ops.contains(&case.op()))
+            .collect();
+        lines.extend(what_the_peers_did(&case, args.profile.is_some(), &asked)?);
+    }
+    print_lines(&lines)?;
+    Ok(Outcome::Clean)
+}
+
+fn what_the_core_did(case: &Case) -> Vec<String> {
+    let role = if case.op() == Op::Token { String::new() } else { format!(", as a {}", case.role) };
+    let mut rows = Rows::default();
+    rows.add("input", view::input_lines(case, WIDTH));
+    let evaluation = evaluate(case);
+    match &evaluation {
+        Ok(derived) => {
+            for (rule, url) in steps::of(case) {
+                rows.add(rule.name(), [brief(&url, WIDTH)]);
+            }
+            for (key, value) in derived.output.values() {
+                let label = [("target_uri", "@target-uri"), ("authority", "@authority")]
+                    .iter()
+                    .find(|(known, _)| *known == key)
+                    .map_or(key, |(_, label)| label);
+                rows.add(
+                    label,
+                    value
+                        .iter()
+                        .flat_map(|value| value.split('\n'))
+                        .map(|line| paint(STRONG, line)),
+                );
+            }
+            rows.add("signature", derived.signature.as_ref().map(hex::encode));
+            rows.add(
+                "spelling",
+                (case.op() == Op::Token).then(|| {
+                    if derived.tolerated { "tolerated, not canonical" } else { "canonical" }.into()
+                }),
+            );
+        }
+        Err(error) => {
+            if let (Input::Url(text) | Input::Token(text), Some(offset)) =
+                (&case.input, error.offset())
+            {
+                rows.add(
+                    "",
+                    (text.len() <= WIDTH).then(|| {
+                        caret(&crate::text::visible(&text[..text.floor_char_boundary(offset)]))
+                    }),
+                );
+            }
+            let refusal = answer_of(&evaluation);
+            rows.add_answer("core", &view::answer_lines(&refusal, &refusal, WIDTH), false);
+            rows.add("rule", [rule_in_words(error.rule(), error.standing())]);
+            let is_unsigned = error.kind() == sigdiff_core::ErrorKind::MissingSignatureInput;
+            rows.add(
+                "hint",
+                is_unsigned.then(|| {
+                    "--label picks another signature; --params builds a signer's base".into()
+                }),
+            );
+        }
+    }
+    let oddities = traits::most_specific(&traits::detect(case))
+        .into_iter()
+        .filter(|id| id.subject() != traits::Subject::Role);
+    rows.add("traits", oddities.map(|id| paint(QUIET, format!("{} ({})", id.name(), id.rule()))));
+    [vec![paint(STRONG, format!("The core, under {}{role}", case.profile))], rows.into_lines()]
+        .concat()
+}
+
+fn rule_in_words(rule: Rule, standing: Standing) -> String {
+    let text = rulebook::text_of(rule);
+    format!("{rule} ({standing}): {} [{}]", text.sentence(standing), text.source)
+}
+
+/// Peers that agree with each other share an entry.
+fn what_the_peers_did(
+    case: &Case,
+    profile_is_fixed: bool,
+    links: &[&Arc<dyn Link>],
+) -> Result<Vec<String>, Error> {
+    let mut groups: Vec<(Case, Answer, Vec<String>)> = Vec::new();
+    for link in links {
+        let info = link.info();
+        let profile = info
+            .profile_for(Some(case.profile))
+            .or(info.profile_for(None).filter(|_| !profile_is_fixed));
+        let asked = in_offered_role(
+            case.with_profile(profile.unwrap_or(case.profile)),
+            &info.roles_for(case.op()),
+        );
+        let answer = link.ask_all(&[&asked])?.remove(0);
+        match groups.iter_mut().find(|(known, theirs, _)| {
+            *known == asked && theirs.without_wording() == answer.without_wording()
+        }) {
+            Some((.., names)) => names.push(brief(&info.name, 80)),
+            None => groups.push((asked, answer, vec![brief(&info.name, 80)])),
+        }
+    }
+    let mut lines = Vec::new();
+    for (asked, answer, names) in groups {
+        let core = core_answer(&asked);
+        let verdict = match (&answer, symptom(&core, &answer)) {
+            (Answer::Skip(_), _) => paint(QUIET, "not compared"),
+            (_, None) => paint(GOOD, "same as the core"),
+            (_, Some(_)) => paint(BAD, "differs from the core"),
+        };
+        let terms = if asked == *case {
+            String::new()
+        } else {
+            format!(" (asked under {}, as a {})", asked.profile, asked.role)
+        };
+        lines.extend([
+            String::new(),
+            format!("{}: {verdict}{terms}", paint(STRONG, names.join(", "))),
+        ]);
+        let mut rows = Rows::default();
+        if asked != *case && symptom(&core, &answer).is_some() {
+            rows.add_answer("core", &view::answer_lines(&core, &answer, WIDTH), false);
+        }
+        let label = if asked == *case { "" } else { "peer" };
+        if symptom(&core, &answer).is_some() || case.op() != Op::Base || answer.output().is_none() {
+            rows.add_answer(label, &view::answer_lines(&answer, &core, WIDTH), true);
+        }
+        lines.extend(rows.into_lines());
+    }
+    Ok(lines)
+}
+
+fn their_base(case: &Case, path: &Path) -> Result<Vec<String>, Error> {
+    let bytes = paths::read(path)?;
+    let theirs = stored::text(path, &bytes)?;
+    let core = core_answer(case);
+    let mut lines = vec![String::new(), paint(STRONG, "Their base")];
+    let Some(ours) = core.output().and_then(|output| output.base.as_deref()) else {
+        lines.push("  The core builds no base for this message, so there is nothing to compare theirs with.".into());
+        return Ok(lines);
+    };
+    if ours == theirs {
+        lines.push(format!(
+            "  {} If the signature fails, look at the key, the algorithm and the token.",
+            paint(GOOD, "The two bases are identical.")
+        ));
+        return Ok(lines);
+    }
+    let dispute = Dispute { case, ours, theirs };
+    let (line, byte) = dispute.first_difference();
+    lines.push(format!("  They first differ at line {line}, byte {byte}:"));
+    let [our_line, their_line] =
+        [ours, theirs].map(|base| base.split_inclusive('\n').nth(line - 1).unwrap_or_default());
+    // A line feed that both have is not worth showing.
+    let (our_line, their_line) = our_line
+        .strip_suffix('\n')
+        .zip(their_line.strip_suffix('\n'))
+        .unwrap_or((our_line, their_line));
+    let marked = Marked::against(their_line, our_line, WIDTH);
+    let mut rows = Rows::default();
+    rows.add("ours", [painted(&Marked::against(our_line, their_line, WIDTH))]);
+    rows.add("theirs", [painted(&marked), caret(&marked.before)]);
+    match dispute.explain() {
+        Some(mistakes) => {
+            for mistake in mistakes {
+                rows.add("cause", [paint(NOTABLE, mistake.what)]);
+                rows.add("rule", mistake.rule.map(|rule| rule_in_words(rule, Standing::Required)));
+            }
+            rows.add("", ["That reproduces their base byte for byte.".into()]);
+        }
+        None => rows.add("cause", ["unknown: no known mistake reproduces their bytes. They may have seen another message.".into()]),
+    }
+    lines.extend(rows.into_lines());
+    Ok(lines)
+}

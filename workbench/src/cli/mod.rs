@@ -1,0 +1,160 @@
+//! The command line: one file a command, and one for each group of shared flags.
+
+mod check;
+mod diff;
+mod explain;
+mod init;
+mod message_flags;
+mod output_flags;
+mod peer_flags;
+mod peers;
+mod replay;
+mod report;
+mod serve;
+
+use std::io::{self, Write as _};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::Error;
+use crate::named::Named;
+use crate::report::style::{BAD, paint};
+
+/// Finds where implementations of HTTP message signatures (RFC 9421, AdCP) disagree.
+#[derive(Parser)]
+#[command(
+    name = "sigdiff",
+    version,
+    after_help = "\
+Example:
+  sigdiff diff
+
+Exit status: 0 nothing new, 1 a new finding or failed case, 2 a wrong call or unreadable input,
+3 a peer that cannot be used or was compared on nothing, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Diff(Box<diff::Args>),
+    Explain(Box<explain::Args>),
+    Check(check::Args),
+    Replay(replay::Args),
+    /// Answer the peer protocol as the core, on standard input and output
+    #[command(
+        after_help = "Example:\n  echo '{\"id\":1,\"op\":\"token\",\"profile\":\"adcp-3.0\",\"token\":\"-_8\"}' | sigdiff serve"
+    )]
+    Serve,
+    /// List the built-in peers with their versions
+    #[command(after_help = "Example:\n  sigdiff peers")]
+    Peers,
+    Init(init::Args),
+    Report(report::Args),
+    /// Print shell completions
+    #[command(
+        after_help = "Example:\n  sigdiff completions bash > ~/.local/share/bash-completion/completions/sigdiff"
+    )]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}
+
+/// How a command that ran to its end turned out.
+#[derive(Clone, Copy, PartialEq)]
+enum Outcome {
+    Clean,
+    Failed,
+}
+
+impl Outcome {
+    fn failed_if(condition: bool) -> Self {
+        if condition { Self::Failed } else { Self::Clean }
+    }
+}
+
+/// Runs the command on the process's arguments.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Diff(args) => diff::run(*args),
+        Command::Explain(args) => explain::run(*args),
+        Command::Check(args) => check::run(&args),
+        Command::Replay(args) => replay::run(&args),
+        Command::Serve => serve::run(),
+        Command::Peers => peers::run(),
+        Command::Init(args) => init::run(&args),
+        Command::Report(args) => report::run(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sigdiff", &mut script);
+            print(&String::from_utf8_lossy(&script)).map(|()| Outcome::Clean)
+        }
+    };
+    ExitCode::from(match outcome {
+        Ok(Outcome::Clean) => 0,
+        Ok(Outcome::Failed) => 1,
+        Err(error) => {
+            _ = writeln!(anstream::stderr(), "{} {error}", paint(BAD, "error:"));
+            match error {
+                Error::Peer { .. } => 3,
+                Error::Interrupted => 130,
+                Error::Usage(_) | Error::File { .. } => 2,
+            }
+        }
+    })
+}
+
+/// A reader that has gone, as after `| head`, is no error: the exit status still counts.
+fn print(text: &str) -> Result<(), Error> {
+    let mut stdout = anstream::stdout();
+    unless_closed(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+fn unless_closed(outcome: io::Result<()>) -> Result<(), Error> {
+    match outcome {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::file("standard output".as_ref(), error))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn print_lines(lines: &[String]) -> Result<(), Error> {
+    print(&(lines.join("\n") + "\n"))
+}
+
+fn by_name<T: Named>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::ALL.iter().map(|value| value.name()))
+        .try_map(|name| T::named(&name))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration
+        .filter(|duration| !duration.is_zero() && duration.as_secs() < 1 << 32)
+        .ok_or("expected a number of seconds above zero")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_has_an_example() {
+        Cli::command().debug_assert();
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(
+                help.contains(&format!("sigdiff {}", command.get_name())),
+                "{}",
+                command.get_name()
+            );
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Choosing and starting peers.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::seconds;
+use crate::peer::child::{Bounds, ChildPeer};
+use crate::peer::{Link, in_process};
+use crate::{Error, builtin_peers, interrupt};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Peers")]
+pub(super) struct PeerFlags {
+    /// A built-in peer (see `sigdiff peers`). Repeats
+    #[arg(long = "peer", value_name = "NAME")]
+    pub names: Vec<String>,
+    /// A shell command that speaks the peer protocol (see `sigdiff init`). Repeats
+    #[arg(long = "peer-cmd", value_name = "COMMAND")]
+    pub commands: Vec<String>,
+    /// How long a command may take for one answer
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    timeout: Duration,
+    /// How long a command may take to send its hello
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    start_timeout: Duration,
+    /// The longest line that a command may send
+    #[arg(long, value_name = "BYTES", default_value_t = 8 << 20)]
+    max_line: usize,
+}
+
+impl PeerFlags {
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty() && self.commands.is_empty()
+    }
+
+    /// The peers named, started.
+    pub fn start(&self) -> Result<Vec<Arc<dyn Link>>, Error> {
+        let mut links = Vec::new();
+        for (position, name) in self.names.iter().enumerate() {
+            if !self.names[..position].contains(name) {
+                links.push(builtin(name)?);
+            }
+        }
+        if !self.commands.is_empty() {
+            interrupt::install();
+        }
+        let bounds =
+            Bounds { start: self.start_timeout, answer: self.timeout, line_bytes: self.max_line };
+        for command in &self.commands {
+            links.push(Arc::new(ChildPeer::start(command, bounds)?));
+        }
+        Ok(links)
+    }
+
+    /// The peers named, or else all built-in ones.
+    pub fn start_or_builtin(&self) -> Result<Vec<Arc<dyn Link>>, Error> {
+        if self.is_empty() {
+            Ok(builtin_peers().into_iter().map(in_process).collect())
+        } else {
+            self.start()
+        }
+    }
+}
+
+pub(super) fn builtin(name: &str) -> Result<Arc<dyn Link>, Error> {
+    builtin_peers().into_iter().find(|peer| peer.info().name == name).map(in_process).ok_or_else(
+        || {
+            let names: Vec<_> = builtin_peers().iter().map(|peer| peer.info().name).collect();
+            Error::Usage(format!(
+                "no peer is named `{name}`; the built-in ones are: {}",
+                names.join(", ")
+            ))
+        },
+    )
+}

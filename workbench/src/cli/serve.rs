@@ -1,0 +1,72 @@
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{Outcome, unless_closed};
+use crate::protocol::{self, Hello};
+use crate::text::without_lone_surrogates;
+use crate::{Answer, Case, Error, Op, PeerInfo, Profile, core_answer, stored};
+
+/// Room for a message head at its limit, with every byte escaped.
+const LONGEST_REQUEST: u64 = 32 << 20;
+
+/// Every line gets an answer. One that is no request is skipped, and makes the exit status 2.
+pub(super) fn run() -> Result<Outcome, Error> {
+    let source = Path::new("standard input");
+    let info = PeerInfo {
+        profiles: Profile::ALL.into(),
+        ..PeerInfo::new("sigdiff-core", env!("CARGO_PKG_VERSION"), Op::ALL)
+    };
+    let mut pending = serde_json::to_vec(&Hello::of(&info)).expect("every key is a string");
+    pending.push(b'\n');
+    let mut input = BufReader::with_capacity(1 << 16, io::stdin().lock());
+    let mut stdout = io::stdout().lock();
+    let mut first_fault = None;
+    for number in 1.. {
+        // Answers are sent whenever reading on might wait.
+        if !input.buffer().contains(&b'\n') {
+            let sent = stdout.write_all(&pending).and_then(|()| stdout.flush());
+            if sent.is_err() {
+                return unless_closed(sent).map(|()| Outcome::Clean);
+            }
+            pending.clear();
+        }
+        let mut line = Vec::new();
+        match (&mut input)
+            .take(LONGEST_REQUEST)
+            .read_until(b'\n', &mut line)
+            .map_err(|error| Error::at_line(source, number, error))?
+        {
+            0 => break,
+            length if length as u64 == LONGEST_REQUEST => {
+                return Err(Error::at_line(source, number, "the line is past the limit of 32 MiB"));
+            }
+            _ if line.trim_ascii().is_empty() => continue,
+            _ => {}
+        }
+        let (id, answer) = match serde_json::from_slice::<Value>(&without_lone_surrogates(
+            stored::without_bom(&line),
+        )) {
+            // It may be an operation or a profile of a later release.
+            Ok(request) => (
+                request["id"].clone(),
+                Case::deserialize(request).map_or_else(
+                    |error| Answer::Skip(error.to_string()),
+                    |case| core_answer(&case),
+                ),
+            ),
+            Err(error) => {
+                first_fault.get_or_insert(Error::at_line(
+                    source,
+                    number,
+                    format!("this is not JSON: {error}"),
+                ));
+                (Value::Null, Answer::Skip(format!("line {number} is not JSON")))
+            }
+        };
+        protocol::write_line(&mut pending, id, &answer);
+    }
+    first_fault.map_or(Ok(Outcome::Clean), Err)
+}

@@ -1,0 +1,147 @@
+//! Generated cases: the systematic ones first, then random ones. A case depends only on its
+//! number, so threads and shards need no coordination.
+
+mod random;
+mod respell;
+mod systematic;
+mod vocabulary;
+
+use arbitrary::Unstructured;
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{RngCore, SeedableRng};
+
+pub use random::arbitrary_case;
+pub use respell::arbitrary_spelling;
+
+use crate::sketch::{Edit, Part, Sketch, Spot};
+use crate::{Case, Op, Profile, Role};
+
+/// More than a random case uses.
+const ENTROPY_BYTES: usize = 256;
+
+pub(crate) struct Generator {
+    plain: Sketch,
+    op: Op,
+    roles: Vec<Role>,
+    seed: u64,
+    systematic: Vec<&'static [Edit<'static>]>,
+    /// Without a known budget, every fourth case is random from the start.
+    interleaved: bool,
+}
+
+impl Generator {
+    /// `roles` must not be empty. At least a quarter of `budget` is left to random cases.
+    pub fn new(op: Op, profile: Profile, roles: &[Role], seed: u64, budget: Option<u64>) -> Self {
+        let allowed = |edits: &&[Edit<'_>]| {
+            roles.contains(&Role::Verifier) || !edits.iter().any(|edit| needs_verifier(edit, op))
+        };
+        let most = budget.map_or(usize::MAX, |budget| {
+            usize::try_from(budget - budget.div_ceil(4)).unwrap_or(usize::MAX)
+        });
+        let systematic =
+            systematic::recipes(op).iter().map(Vec::as_slice).filter(allowed).take(most).collect();
+        let plain = Sketch::plain(op, profile, roles[0]);
+        Self { plain, op, roles: roles.into(), seed, systematic, interleaved: budget.is_none() }
+    }
+
+    pub fn case(&self, number: u64) -> Case {
+        let position = if self.interleaved {
+            (number % 4 < 3).then_some(number - number / 4)
+        } else {
+            Some(number)
+        };
+        match position.and_then(|position| self.systematic.get(usize::try_from(position).ok()?)) {
+            Some(edits) => self.plain.edited(edits),
+            None => {
+                let mut entropy = [0; ENTROPY_BYTES];
+                let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+                rng.set_stream(number);
+                rng.fill_bytes(&mut entropy);
+                arbitrary_case(
+                    &mut Unstructured::new(&entropy),
+                    self.op,
+                    self.plain.profile,
+                    &self.roles,
+                )
+            }
+        }
+    }
+}
+
+/// The cases of a campaign with this seed and budget, for a peer with both roles.
+pub fn generated_cases(
+    op: Op,
+    profile: Profile,
+    seed: u64,
+    budget: u64,
+) -> impl Iterator<Item = Case> {
+    let generator = Generator::new(op, profile, Role::ALL, seed, Some(budget));
+    (0..budget).map(move |number| generator.case(number))
+}
+
+fn needs_verifier(edit: &Edit<'_>, op: Op) -> bool {
+    match edit {
+        Edit::Verifier | Edit::Envelope(..) => true,
+        Edit::Put(Part::Token, ..) | Edit::Set(Part::Token, _) => op == Op::Base,
+        _ => false,
+    }
+}
+
+/// The same oddity, added to what a part already holds where `edit` would replace it.
+fn stacked(edit: Edit<'_>) -> Edit<'_> {
+    match edit {
+        Edit::Set(Part::Host, host) if let Some(labels) = host.strip_suffix(".example") => {
+            Edit::Put(Part::Host, labels, Spot::Piece)
+        }
+        Edit::Set(Part::Host, "a.example.") => Edit::Put(Part::Host, ".", Spot::End),
+        Edit::Set(Part::Query, query) if query.len() > 1 => {
+            Edit::Put(Part::Query, &query[1..], Spot::Piece)
+        }
+        Edit::Set(part @ (Part::Path | Part::Token | Part::Value), text) if !text.is_empty() => {
+            Edit::Put(part, text, Spot::End)
+        }
+        _ => edit,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core_answer;
+
+    #[test]
+    fn the_core_accepts_between_two_and_four_fifths() {
+        for &op in Op::ALL {
+            let generator = Generator::new(op, Profile::Adcp30, Role::ALL, 0, Some(20_000));
+            for range in [0..20_000, 20_000..40_000] {
+                let sample: Vec<_> =
+                    range.step_by(7).map(|number| core_answer(&generator.case(number))).collect();
+                let percent = 100
+                    * sample.iter().filter(|answer| answer.output().is_some()).count()
+                    / sample.len();
+                assert!((40..=80).contains(&percent), "{op}: {percent}%");
+            }
+        }
+    }
+
+    #[test]
+    fn a_quarter_of_any_budget_depends_on_the_seed() {
+        for budget in [Some(400), None] {
+            let [one, other] = [1, 2]
+                .map(|seed| Generator::new(Op::Base, Profile::Adcp30, Role::ALL, seed, budget));
+            let differing =
+                (0..400).filter(|&number| one.case(number) != other.case(number)).count();
+            assert!((98..=100).contains(&differing), "{differing}");
+        }
+    }
+
+    #[test]
+    fn only_offered_roles_are_generated() {
+        for (&op, &role) in
+            [Op::Url, Op::Base].iter().flat_map(|op| Role::ALL.iter().map(move |role| (op, role)))
+        {
+            let generator = Generator::new(op, Profile::Adcp30, &[role], 0, Some(20_000));
+            assert!((0..20_000).step_by(5).all(|number| generator.case(number).role == role));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! One input a line, streamed. A byte-order mark, line endings, blank lines and `#` comments
+//! change nothing.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, Read};
+use std::path::{Path, PathBuf};
+
+use crate::{Error, stored};
+
+/// Twice the core's limit. A longer line is cut here, and the core refuses it all the same.
+const LONGEST_LINE: usize = 2 * sigdiff_core::limits::URL_BYTES;
+
+pub(crate) struct Lines<R> {
+    reader: R,
+    path: PathBuf,
+    number: usize,
+    ready: VecDeque<String>,
+}
+
+impl<R: BufRead> Lines<R> {
+    pub fn new(path: &Path, reader: R) -> Self {
+        Self { reader, path: path.into(), number: 0, ready: VecDeque::new() }
+    }
+
+    /// Reads up to the next line feed, and says whether there was anything to read.
+    fn fill(&mut self) -> Result<bool, Error> {
+        self.number += 1;
+        let fault = |cause: &dyn std::fmt::Display| Error::at_line(&self.path, self.number, cause);
+        let mut bytes = Vec::new();
+        (&mut self.reader)
+            .take(LONGEST_LINE as u64)
+            .read_until(b'\n', &mut bytes)
+            .map_err(|error| fault(&error))?;
+        if bytes.len() == LONGEST_LINE && !bytes.ends_with(b"\n") {
+            if bytes.contains(&b'\r') {
+                return Err(fault(&"lines end in a bare CR; save the file with LF or CRLF"));
+            }
+            self.reader.skip_until(b'\n').map_err(|error| fault(&error))?;
+            bytes
+                .truncate(bytes.iter().rposition(|byte| !(0x80..0xc0).contains(byte)).unwrap_or(0));
+        }
+        // UTF-16 without a byte-order mark is valid UTF-8, with every other byte zero.
+        let is_utf16 = self.number == 1 && matches!(bytes[..], [0, _, 0, ..] | [_, 0, _, 0, ..]);
+        let text = str::from_utf8(stored::without_bom(&bytes))
+            .ok()
+            .filter(|_| !is_utf16)
+            .ok_or_else(|| fault(&stored::NOT_UTF8))?;
+        let is_input = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+        self.ready.extend(text.split(['\r', '\n']).filter(is_input).map(String::from));
+        Ok(!bytes.is_empty())
+    }
+}
+
+impl<R: BufRead> Iterator for Lines<R> {
+    type Item = Result<String, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.ready.is_empty() {
+            match self.fill() {
+                Ok(true) => {}
+                Ok(false) => return None,
+                Err(error) => return Some(Err(error)),
+            }
+        }
+        self.ready.pop_front().map(Ok)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(bytes: &[u8]) -> Result<Vec<String>, String> {
+        Lines::new(Path::new("list"), bytes)
+            .collect::<Result<_, _>>()
+            .map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn the_way_it_was_saved_changes_nothing() {
+        for saved in
+            ["a\nb c\n", "\u{feff}a\r\nb c", "# title\n\n \t\na\n  # note\nb c\n\n", "a\rb c\r"]
+        {
+            assert_eq!(read(saved.as_bytes()).unwrap(), ["a", "b c"], "{saved:?}");
+        }
+    }
+
+    #[test]
+    fn another_encoding_is_named_with_its_line() {
+        assert!(read(b"a\nb\xfc\n").unwrap_err().starts_with("list:2: this is not UTF-8"));
+        assert!(read(b"h\0t\0\n\0").unwrap_err().starts_with("list:1: this is not UTF-8"));
+    }
+
+    #[test]
+    fn an_endless_line_is_cut_and_the_next_is_kept() {
+        let lines = read(format!("a{}\nb", "ü".repeat(LONGEST_LINE)).as_bytes()).unwrap();
+        assert_eq!((lines[0].len(), &*lines[1]), (LONGEST_LINE - 1, "b"));
+    }
+}

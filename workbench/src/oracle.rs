@@ -1,0 +1,264 @@
+//! What holds of the core on every input: it equals the model, and it obeys the laws.
+
+use serde::{Deserialize, Serialize};
+use sfv::{List, ListEntry, Parser};
+use sigdiff_core::token;
+
+use crate::reference::{Derived, Evaluation, evaluate};
+use crate::{BaseInput, Case, Input, Output, Role, Rule, model, panics, text};
+
+/// A bug in the core, or in the model.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("the core breaks `{law}`: {}\n  case: {case}", text::brief(.detail, 600))]
+#[non_exhaustive]
+pub struct Violation {
+    /// The name of the law.
+    pub law: String,
+    /// What was seen.
+    pub detail: String,
+    /// The input.
+    pub case: Case,
+}
+
+type Law = fn(&Case, &Derived) -> Result<(), String>;
+
+const URL_LAWS: [(&str, Law); 4] = [
+    ("url-is-ascii", url_is_ascii),
+    ("url-is-stable", url_is_stable),
+    ("authority-matches-target", authority_matches_target),
+    ("roles-agree", roles_agree),
+];
+const TOKEN_LAWS: [(&str, Law); 1] = [("token-round-trips", token_round_trips)];
+const BASE_LAWS: [(&str, Law); 6] = [
+    ("base-is-ascii", base_is_ascii),
+    ("one-line-per-component", one_line_per_component),
+    ("field-order-is-ignored", field_order_is_ignored),
+    ("uncovered-fields-are-ignored", uncovered_fields_are_ignored),
+    ("values-reach-the-base", values_reach_the_base),
+    ("roles-agree", roles_agree),
+];
+
+/// Runs every oracle on `case`.
+pub fn check(case: &Case) -> Result<(), Violation> {
+    checked(case).map(drop)
+}
+
+/// Runs the one oracle of this name: `core-equals-model`, or a law of the case's operation.
+pub fn check_law(case: &Case, law: &str) -> Result<(), Violation> {
+    assert!(
+        law == "core-equals-model" || laws(case).iter().any(|(name, _)| *name == law),
+        "no law is named {law}"
+    );
+    run(case, |name| name == law).map(drop)
+}
+
+/// The core's answer, once it has passed every oracle.
+pub(crate) fn checked(case: &Case) -> Result<Evaluation, Violation> {
+    run(case, |_| true)
+}
+
+fn run(case: &Case, wanted: impl Fn(&str) -> bool) -> Result<Evaluation, Violation> {
+    let outcome = panics::catch(|| {
+        let core = evaluate(case);
+        if wanted("core-equals-model") {
+            equals_model(case, &core).map_err(|detail| ("core-equals-model", detail))?;
+        }
+        if let Ok(derived) = &core {
+            for &(name, law) in laws(case).iter().filter(|(name, _)| wanted(name)) {
+                law(case, derived).map_err(|detail| (name, detail))?;
+            }
+        }
+        Ok(core)
+    });
+    let outcome = outcome.unwrap_or_else(|panic| Err(("no-panic", panic)));
+    outcome.map_err(|(law, detail)| Violation { law: law.into(), detail, case: case.clone() })
+}
+
+fn laws(case: &Case) -> &'static [(&'static str, Law)] {
+    match case.input {
+        Input::Url(_) => &URL_LAWS,
+        Input::Token(_) => &TOKEN_LAWS,
+        Input::Base(_) => &BASE_LAWS,
+    }
+}
+
+fn equals_model(case: &Case, core: &Evaluation) -> Result<(), String> {
+    let model = model::evaluate(case);
+    let comparable = core.as_ref().map_err(|error| error.code().map(|code| code.name()));
+    let show = |derived: &Derived| match derived {
+        Derived { output, signature: None, tolerated: false } => text::visible_json(output),
+        _ => format!("{derived:?}"),
+    };
+    holds(comparable == model.as_ref().map_err(|code| *code), || {
+        let core = core
+            .as_ref()
+            .map_or_else(|error| format!("rejects ({error}; {:?})", error.code()), show);
+        let model = model.as_ref().map_or_else(|code| format!("rejects ({code:?})"), show);
+        format!("core {core}, model {model}")
+    })
+}
+
+fn url_is_ascii(_: &Case, derived: &Derived) -> Result<(), String> {
+    let is_visible = |value: &str| value.bytes().all(|byte| byte.is_ascii_graphic());
+    holds(derived.output.values().iter().all(|(_, value)| value.is_none_or(is_visible)), || {
+        format!("{derived:?}")
+    })
+}
+
+/// Checked as a verifier: `roles-agree` carries it over to a signer.
+fn url_is_stable(case: &Case, derived: &Derived) -> Result<(), String> {
+    let target_uri = derived.output.target_uri.clone().unwrap_or_default();
+    same_result(&Case::new(case.profile, Role::Verifier, Input::Url(target_uri)), &derived.output)
+}
+
+fn authority_matches_target(case: &Case, derived: &Derived) -> Result<(), String> {
+    let Output { target_uri, authority, .. } = &derived.output;
+    let in_target = target_uri.as_deref().and_then(|target| target.split('/').nth(2));
+    holds(!case.profile.is_adcp() || in_target == authority.as_deref(), || format!("{derived:?}"))
+}
+
+fn roles_agree(case: &Case, derived: &Derived) -> Result<(), String> {
+    if case.role == Role::Signer {
+        return Ok(());
+    }
+    let mut signer = Case { role: Role::Signer, ..case.clone() };
+    if let Input::Base(input) = &mut signer.input {
+        input.signature_params = Some(params_of(derived).to_owned());
+    }
+    same_result(&signer, &derived.output)
+}
+
+fn token_round_trips(case: &Case, derived: &Derived) -> Result<(), String> {
+    let bytes = hex::decode(derived.output.hex.as_deref().unwrap_or_default())
+        .map_err(|error| error.to_string())?;
+    let mut spelling = String::new();
+    token::encode(&bytes, case.profile, &mut spelling);
+    let respelled = case.with_input(Input::Token(spelling));
+    holds(derived.tolerated != (respelled == *case), || {
+        format!("its canonical spelling is {respelled}")
+    })?;
+    same_result(&respelled, &derived.output)
+}
+
+fn base_is_ascii(_: &Case, derived: &Derived) -> Result<(), String> {
+    let base = base_of(derived);
+    holds(base.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\t' | b'\n')), || {
+        format!("{base:?}")
+    })
+}
+
+/// So no input adds a line, and the base ends without a line feed.
+fn one_line_per_component(_: &Case, derived: &Derived) -> Result<(), String> {
+    let base = base_of(derived);
+    let params = Parser::new(params_of(derived)).parse::<List>().unwrap_or_default();
+    let matches = matches!(&params[..], [ListEntry::InnerList(list)] if base.split('\n').count() == list.items.len() + 1);
+    holds(matches, || format!("{base:?}"))
+}
+
+fn field_order_is_ignored(case: &Case, derived: &Derived) -> Result<(), String> {
+    let reordered = edited(case, |input| {
+        for section in [&mut input.message.headers, &mut input.message.trailers] {
+            section.sort_by_cached_key(|(name, _)| std::cmp::Reverse(name.to_ascii_lowercase()));
+        }
+    });
+    same_result(&reordered, &derived.output)
+}
+
+fn uncovered_fields_are_ignored(case: &Case, derived: &Derived) -> Result<(), String> {
+    let params = params_of(derived);
+    let changed = edited(case, |input| {
+        for (name, value) in input.message.headers.iter_mut().chain(&mut input.message.trailers) {
+            let name = name.to_ascii_lowercase();
+            let is_read = ["signature", "signature-input", "host", ":authority"].contains(&&*name);
+            if !is_read && !params.contains(&format!("\"{name}\"")) {
+                *value = "\n\u{ff}".into();
+            }
+        }
+    });
+    same_result(&changed, &derived.output)
+}
+
+/// Different component values give different bases.
+fn values_reach_the_base(case: &Case, derived: &Derived) -> Result<(), String> {
+    let base = base_of(derived);
+    let changeable =
+        base.split('\n').filter_map(|line| line.strip_prefix('"')?.split_once("\": ")).take(4);
+    for (name, _) in changeable.filter(|(name, _)| !name.contains('"')) {
+        let changed = edited(case, |input| {
+            let message = &mut input.message;
+            match name {
+                "@method" => message.method.iter_mut().for_each(|method| method.push('X')),
+                "@status" => message.status = message.status.map(|status| status ^ 1),
+                _ => message.headers.push((name.into(), "x".into())),
+            }
+        });
+        let is_changed = !name.starts_with('@') || ["@method", "@status"].contains(&name);
+        let collides =
+            is_changed && evaluate(&changed).is_ok_and(|other| other.output == derived.output);
+        holds(!collides, || format!("another {name} gives the same base"))?;
+    }
+    Ok(())
+}
+
+fn base_of(derived: &Derived) -> &str {
+    derived.output.base.as_deref().unwrap_or_default()
+}
+
+fn params_of(derived: &Derived) -> &str {
+    base_of(derived)
+        .rsplit('\n')
+        .next()
+        .and_then(|line| line.strip_prefix("\"@signature-params\": "))
+        .unwrap_or_default()
+}
+
+fn edited(case: &Case, edit: impl FnOnce(&mut BaseInput)) -> Case {
+    let mut case = case.clone();
+    if let Input::Base(input) = &mut case.input {
+        edit(input);
+    }
+    case
+}
+
+/// A law says nothing of a variant that has grown past a limit.
+fn same_result(variant: &Case, expected: &Output) -> Result<(), String> {
+    match evaluate(variant) {
+        Ok(derived) => holds(derived.output == *expected, || {
+            format!("{expected:?}, but {:?} for {variant}", derived.output)
+        }),
+        Err(error) => {
+            holds(error.rule() == Rule::Limits, || format!("{variant} is rejected: {error}"))
+        }
+    }
+}
+
+fn holds(condition: bool, detail: impl FnOnce() -> String) -> Result<(), String> {
+    if condition { Ok(()) } else { Err(detail()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sketch::Sketch;
+    use crate::{Op, Profile};
+
+    /// Each oracle fails on a wrong result, so none is a check that cannot fail.
+    #[test]
+    fn every_oracle_rejects_a_wrong_result() {
+        let url = Output::url("https://A.example/é".into(), "b.example".into());
+        let base = Output::base("\"@status\": é\n\n\"@signature-params\": (\"@status\")".into());
+        for (op, wrong) in [(Op::Url, url), (Op::Token, Output::bytes(b"x")), (Op::Base, base)] {
+            let case = Sketch::plain(op, Profile::Adcp30, Role::Verifier).to_case();
+            let wrong = Derived::from(wrong);
+            assert!(equals_model(&case, &Ok(wrong.clone())).is_err());
+            for (name, law) in
+                laws(&case).iter().filter(|(name, _)| *name != "values-reach-the-base")
+            {
+                assert!(law(&case, &wrong).is_err(), "{name}");
+            }
+        }
+        let get = Sketch::plain(Op::Base, Profile::Adcp30, Role::Signer).to_case();
+        let getx = edited(&get, |input| input.message.method = Some("GETX".into()));
+        assert!(values_reach_the_base(&get, &evaluate(&getx).unwrap()).is_err());
+    }
+}

@@ -1,0 +1,88 @@
+//! `httpsig-hyper`, which shows its base through `extract_signatures`.
+
+use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
+use httpsig_hyper::{MessageSignatureReq as _, MessageSignatureRes as _};
+
+use super::version;
+use crate::case::value_bytes;
+use crate::{Answer, BaseInput, Case, Input, Message, Op, Peer, PeerInfo, Profile, Role};
+
+pub(super) struct HttpsigHyper;
+
+impl Peer for HttpsigHyper {
+    fn info(&self) -> PeerInfo {
+        PeerInfo {
+            profiles: vec![Profile::Rfc9421],
+            ..PeerInfo::new("httpsig-hyper", version!("httpsig-hyper"), &[Op::Base])
+        }
+    }
+
+    fn answer(&self, case: &Case) -> Answer {
+        let Input::Base(input) = &case.input else { return Answer::Skip("not offered".into()) };
+        // What `http`'s types cannot hold never reaches the library.
+        base(input, case.role).unwrap_or_else(|why| Answer::Skip(why.to_string()))
+    }
+}
+
+type Skip = Box<dyn std::error::Error>;
+
+fn base(input: &BaseInput, role: Role) -> Result<Answer, Skip> {
+    let mut headers = header_map(&input.message)?;
+    let mut label = input.label.as_deref();
+    // The crate builds both sides' bases with one function, and shows only a verifier's.
+    if let (Role::Signer, Some(params)) = (role, &input.signature_params) {
+        let has_more_members = crate::sketch::split_unquoted(params, ',').len() > 1;
+        if params.contains("\"signature") || !params.starts_with('(') || has_more_members {
+            return Err("these parameters would mean something else inside Signature-Input".into());
+        }
+        headers.insert("signature-input", HeaderValue::from_str(&format!("sig1={params}"))?);
+        headers.insert("signature", HeaderValue::from_static("sig1=:QUJD:"));
+        label = Some("sig1");
+    }
+    let extracted = match input.message.status {
+        None => request(&input.message, headers)?.extract_signatures(),
+        Some(status) => {
+            let related = input
+                .request
+                .as_ref()
+                .map(|related| request(related, header_map(related)?))
+                .transpose()?;
+            let mut response = Response::builder().status(status).body(String::new())?;
+            *response.headers_mut() = headers;
+            response.extract_signatures(related.as_ref())
+        }
+    };
+    let signatures = match extracted {
+        Ok(signatures) => signatures,
+        Err(error) => return Ok(Answer::reject(error)),
+    };
+    let label = label.ok_or("it returns every label, and the caller picks")?;
+    Ok(signatures.get(label).map_or_else(
+        || Answer::reject("it left this label out"),
+        |(base, _)| Answer::base(base.to_string()),
+    ))
+}
+
+fn request(message: &Message, headers: HeaderMap) -> Result<Request<String>, Skip> {
+    if message.target.is_some() {
+        return Err("`http::Request` has no target apart from its URI".into());
+    }
+    let method = message.method.as_deref().unwrap_or_default();
+    let mut request = Request::builder()
+        .method(method)
+        .uri(message.url.as_deref().unwrap_or_default())
+        .body(String::new())?;
+    *request.headers_mut() = headers;
+    Ok(request)
+}
+
+fn header_map(message: &Message) -> Result<HeaderMap, Skip> {
+    if !message.trailers.is_empty() {
+        return Err("it has no way to be given trailers".into());
+    }
+    let mut map = HeaderMap::new();
+    for (name, value) in &message.headers {
+        map.try_append(HeaderName::try_from(name)?, HeaderValue::from_bytes(&value_bytes(value))?)?;
+    }
+    Ok(map)
+}

@@ -1,0 +1,181 @@
+//! A peer in another process, speaking the protocol on standard input and output.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use super::Link;
+use super::process::{Process, Silence};
+use crate::protocol::{self, Hello};
+use crate::text::brief;
+use crate::{Answer, Case, Error, PeerInfo};
+
+/// Failures that no single input reproduces, before the peer counts as unusable.
+const MOST_UNCONFIRMED: usize = 20;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounds {
+    pub start: Duration,
+    pub answer: Duration,
+    pub line_bytes: usize,
+}
+
+pub(crate) struct ChildPeer {
+    info: PeerInfo,
+    command: String,
+    bounds: Bounds,
+    state: Mutex<State>,
+}
+
+struct State {
+    process: Option<Process>,
+    next_id: u64,
+    /// The standard error of the last process that was ended.
+    last_stderr: String,
+    unconfirmed: usize,
+}
+
+impl ChildPeer {
+    pub fn start(command: &str, bounds: Bounds) -> Result<Self, Error> {
+        let (process, info) = greet(command, bounds)?;
+        let state = State {
+            process: Some(process),
+            next_id: 1,
+            last_stderr: String::new(),
+            unconfirmed: 0,
+        };
+        Ok(Self { info, command: command.into(), bounds, state: Mutex::new(state) })
+    }
+
+    /// Sends all of `cases` at once. If the process dies or hangs, the last answer says so.
+    fn exchange(&self, state: &mut State, cases: &[&Case]) -> Result<Vec<Answer>, Error> {
+        let mut process = match state.process.take() {
+            Some(process) => process,
+            None => greet(&self.command, self.bounds)?.0,
+        };
+        let ids = state.next_id..state.next_id + cases.len() as u64;
+        state.next_id = ids.end;
+        let mut requests = Vec::new();
+        ids.clone().zip(cases).for_each(|(id, case)| protocol::write_line(&mut requests, id, case));
+        process.send(requests, cases.len());
+
+        let mut answers = Vec::with_capacity(cases.len());
+        for (id, case) in ids.zip(cases) {
+            let fatal = match process
+                .read_line(self.bounds.answer)
+                .map(|line| protocol::read_answer(&line, id, case.op()))
+            {
+                Ok(Ok(answer)) => {
+                    answers.push(answer);
+                    continue;
+                }
+                Ok(Err(cause)) => return Err(unusable(&self.info.name, cause, &mut process)),
+                Err(Silence::Ended(how)) => Answer::Died(how),
+                Err(Silence::TimedOut) => {
+                    Answer::Timeout(format!("no answer within {:?}", self.bounds.answer))
+                }
+                Err(Silence::LineTooLong) => {
+                    return Err(unusable(&self.info.name, endless_line(self.bounds), &mut process));
+                }
+                Err(Silence::Interrupted) => return Err(Error::Interrupted),
+            };
+            state.last_stderr = process.kill();
+            answers.push(fatal);
+            return Ok(answers);
+        }
+        state.process = Some(process);
+        Ok(answers)
+    }
+}
+
+impl Link for ChildPeer {
+    fn info(&self) -> &PeerInfo {
+        &self.info
+    }
+
+    fn command(&self) -> Option<&str> {
+        Some(&self.command)
+    }
+
+    fn ask(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {
+        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut answers: Vec<Answer> = Vec::with_capacity(cases.len());
+        let mut window = cases.len();
+        let mut unexplained = 0;
+        while answers.len() < cases.len() && state.unconfirmed + unexplained <= MOST_UNCONFIRMED {
+            let is_fresh_and_alone = state.process.is_none() && window == 1;
+            answers.extend(self.exchange(state, &cases[answers.len()..][..window])?);
+            if !is_fresh_and_alone && answers.pop_if(|answer| answer.is_fatal()).is_some() {
+                answers.extend(self.exchange(state, &cases[answers.len()..][..1])?);
+                unexplained += 1;
+                // A peer that holds answers back loses them when it dies, so the culprit may come later.
+                window = 1;
+            }
+            if answers.last().is_some_and(Answer::is_fatal) {
+                return Ok(answers);
+            }
+        }
+        state.unconfirmed += unexplained;
+        if state.unconfirmed > MOST_UNCONFIRMED {
+            let cause = "it keeps dying or hanging, but not on any one input in a fresh process; expected it to answer until its input ends";
+            return Err(Error::Peer {
+                name: self.info.name.clone(),
+                cause: cause.into(),
+                stderr: state.last_stderr.clone(),
+            });
+        }
+        Ok(answers)
+    }
+
+    fn unconfirmed_failures(&self) -> usize {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).unconfirmed
+    }
+
+    fn unusable(&self, cause: String) -> Error {
+        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let stderr = state
+            .process
+            .take()
+            .map_or_else(|| state.last_stderr.clone(), |mut process| process.kill());
+        Error::Peer { name: self.info.name.clone(), cause, stderr }
+    }
+}
+
+fn greet(command: &str, bounds: Bounds) -> Result<(Process, PeerInfo), Error> {
+    let spawned = Process::spawn(command, bounds.line_bytes);
+    let mut process = spawned.map_err(|error| Error::Peer {
+        name: command.into(),
+        cause: format!("`sh` did not start: {error}"),
+        stderr: String::new(),
+    })?;
+    let instead = match process.read_line(bounds.start) {
+        Ok(line) => match Hello::read(&line) {
+            Ok(info) => return Ok((process, info)),
+            Err(why) => {
+                format!("it sent `{}`: {why}", brief(String::from_utf8_lossy(&line).trim(), 200))
+            }
+        },
+        Err(Silence::Ended(how)) => how,
+        Err(Silence::TimedOut) => format!(
+            "none came within {:?} (is its output flushed? see --start-timeout)",
+            bounds.start
+        ),
+        Err(Silence::LineTooLong) => endless_line(bounds),
+        Err(Silence::Interrupted) => return Err(Error::Interrupted),
+    };
+    Err(unusable(
+        command,
+        format!("expected a hello line such as {}, but {instead}", Hello::EXAMPLE),
+        &mut process,
+    ))
+}
+
+fn endless_line(bounds: Bounds) -> String {
+    format!(
+        "it sent a line longer than {} bytes; expected one JSON object a line (see --max-line)",
+        bounds.line_bytes
+    )
+}
+
+fn unusable(name: &str, cause: String, process: &mut Process) -> Error {
+    Error::Peer { name: name.into(), cause, stderr: process.kill() }
+}

@@ -1,0 +1,177 @@
+//! Implementations under test.
+
+pub(crate) mod builtin;
+#[cfg(feature = "cli")]
+pub(crate) mod child;
+#[cfg(feature = "cli")]
+mod process;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{Answer, Case, Error, Op, Profile, Role, panics};
+
+/// An implementation in this process. It is called from several threads. A panic is caught and
+/// reported as a crash; a call that never returns hangs the run.
+pub trait Peer: Send + Sync {
+    /// What it is and what it can be asked.
+    fn info(&self) -> PeerInfo;
+
+    /// Calls the code under test as its users would, and mends nothing.
+    fn answer(&self, case: &Case) -> Answer;
+}
+
+/// What a peer says of itself.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PeerInfo {
+    /// The name that baselines know it by.
+    pub name: String,
+    /// Shown in reports. A new version is no new peer.
+    pub version: String,
+    /// The operations that it offers.
+    pub ops: Vec<Op>,
+    /// The profiles that it offers. The first is used if it lacks the default.
+    pub profiles: Vec<Profile>,
+    /// The roles that it offers.
+    pub roles: Vec<Role>,
+    /// What it claims to be.
+    pub kind: PeerKind,
+}
+
+impl PeerInfo {
+    /// An implementation of `ops` in both roles, under the default profile.
+    pub fn new(name: impl Into<String>, version: impl Into<String>, ops: &[Op]) -> Self {
+        let (profiles, roles) = (vec![Profile::default()], Role::ALL.into());
+        Self {
+            name: name.into(),
+            version: version.into(),
+            ops: ops.into(),
+            profiles,
+            roles,
+            kind: PeerKind::Implementation,
+        }
+    }
+
+    pub(crate) fn offers(&self, case: &Case) -> bool {
+        self.ops.contains(&case.op())
+            && self.profiles.contains(&case.profile)
+            && self.roles_for(case.op()).contains(&case.role)
+    }
+
+    /// The offered roles, the signer first. A token has no role and stands as a signer's.
+    pub(crate) fn roles_for(&self, op: Op) -> Vec<Role> {
+        let is_offered = |role: &Role| {
+            if op == Op::Token { *role == Role::Signer } else { self.roles.contains(role) }
+        };
+        Role::ALL.iter().copied().filter(is_offered).collect()
+    }
+
+    /// The profile that it is compared under, if it can be.
+    pub(crate) fn profile_for(&self, wanted: Option<Profile>) -> Option<Profile> {
+        let offered =
+            Some(wanted.unwrap_or_default()).filter(|profile| self.profiles.contains(profile));
+        offered.or(self.profiles.first().copied().filter(|_| wanted.is_none()))
+    }
+}
+
+/// What a peer claims to be, which decides how to read its findings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PeerKind {
+    /// A general parser or decoder that follows its own standard, and never claimed to follow AdCP.
+    BuildingBlock,
+    /// A few lines that people write by hand; no library's fault.
+    Recipe,
+    /// It sets out to follow the profile.
+    #[default]
+    #[serde(other)]
+    Implementation,
+}
+
+/// A peer as the pipeline sees it, in this process or another.
+pub(crate) trait Link: Send + Sync {
+    fn info(&self) -> &PeerInfo;
+
+    /// Answers in order. It may stop after one that cost a restart, so that the caller can learn
+    /// to avoid the cause before more time is lost.
+    fn ask(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error>;
+
+    /// The shell command, for a peer in another process.
+    fn command(&self) -> Option<&str> {
+        None
+    }
+
+    /// How often it died or hung in a way that no input reproduced.
+    fn unconfirmed_failures(&self) -> usize {
+        0
+    }
+
+    /// The error that ends a run because of this peer.
+    fn unusable(&self, cause: String) -> Error {
+        Error::Peer { name: self.info().name.clone(), cause, stderr: String::new() }
+    }
+
+    /// Answers every case, and skips those that are not offered.
+    fn ask_all(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {
+        let mut answers = Vec::with_capacity(cases.len());
+        while answers.len() < cases.len() {
+            answers.extend(self.ask_offered(&cases[answers.len()..])?);
+        }
+        Ok(answers)
+    }
+
+    /// As `ask`, but what the peer does not offer is skipped without asking.
+    fn ask_offered(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {
+        let is_offered: Vec<_> = cases.iter().map(|case| self.info().offers(case)).collect();
+        let offered: Vec<_> = cases
+            .iter()
+            .zip(&is_offered)
+            .filter_map(|(case, is_offered)| is_offered.then_some(*case))
+            .collect();
+        let mut answers = self.ask(&offered)?.into_iter();
+        Ok(is_offered
+            .into_iter()
+            .map_while(|is_offered| {
+                if is_offered { answers.next() } else { Some(Answer::Skip("not offered".into())) }
+            })
+            .collect())
+    }
+}
+
+pub(crate) fn in_process(peer: Box<dyn Peer>) -> Arc<dyn Link> {
+    Arc::new(InProcess { info: peer.info(), peer })
+}
+
+struct InProcess {
+    info: PeerInfo,
+    peer: Box<dyn Peer>,
+}
+
+impl Link for InProcess {
+    fn info(&self) -> &PeerInfo {
+        &self.info
+    }
+
+    fn ask(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {
+        Ok(map_in_parallel(cases, |case| {
+            panics::catch(|| self.peer.answer(case)).unwrap_or_else(Answer::Crash)
+        }))
+    }
+}
+
+/// A short list stays on this thread, which keeps a fuzz target single-threaded.
+pub(crate) fn map_in_parallel<T: Sync, U: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> U + Sync + Send,
+) -> Vec<U> {
+    const SHARE: usize = 64;
+    if items.len() <= SHARE {
+        items.iter().map(work).collect()
+    } else {
+        items.par_iter().with_min_len(SHARE).map(work).collect()
+    }
+}

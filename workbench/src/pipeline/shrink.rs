@@ -1,0 +1,114 @@
+//! Shrinking a diverging case to a witness with as few traits as will do.
+
+use std::collections::HashSet;
+
+use super::compare::{Observation, Symptom};
+use super::lane::Lane;
+use super::moves;
+use crate::sketch::Sketch;
+use crate::traits::{self, Scene, TraitId, TraitSet};
+use crate::{Case, Error};
+
+/// Counted, not timed, so that a witness is the same on every machine.
+const MOST_CANDIDATES: usize = 3000;
+/// Each step of a fatal cause costs a restart, and perhaps a whole timeout.
+const MOST_FATAL_STEPS: usize = 24;
+
+struct Shrinker<'a> {
+    lane: &'a Lane,
+    symptom: Symptom,
+    best: Observation,
+    /// The traits of `best`, less those that do not count.
+    traits: TraitSet,
+    size: moves::Size,
+    tried: HashSet<Case>,
+    steps: usize,
+}
+
+impl Lane {
+    /// The witness, and the traits that name its cause.
+    pub(super) fn shrink(
+        &self,
+        seen: Observation,
+        symptom: Symptom,
+    ) -> Result<(Observation, TraitSet), Error> {
+        let (traits, size) = (self.counted(&traits::detect(seen.case())), moves::size(seen.case()));
+        let mut shrinker = Shrinker {
+            lane: self,
+            symptom,
+            best: seen,
+            traits,
+            size,
+            tried: HashSet::new(),
+            steps: 0,
+        };
+        while shrinker.step()? {}
+
+        let Shrinker { best, mut traits, .. } = shrinker;
+        let missing = TraitSet::from([TraitId::parameter_missing()]);
+        let scene = Scene::of(best.case());
+        if missing.is_subset(scene.traits()) {
+            let complete = self.sides.observe(scene.made_plain(&missing))?;
+            if self.own_symptom(&complete.asked, &complete.reply) != Some(symptom) {
+                traits.extend(missing);
+            }
+        }
+        Ok((best, traits::most_specific(&traits)))
+    }
+
+    fn counted(&self, traits: &TraitSet) -> TraitSet {
+        traits
+            .iter()
+            .copied()
+            .filter(|id| !self.ambient.contains(id) && *id != TraitId::parameter_missing())
+            .collect()
+    }
+}
+
+impl Shrinker<'_> {
+    /// Takes the first move that keeps the divergence: whole components, fields and parameters go
+    /// before traits, and traits before characters.
+    fn step(&mut self) -> Result<bool, Error> {
+        if self.best.reply.is_fatal() && self.steps >= MOST_FATAL_STEPS {
+            return Ok(false);
+        }
+        let case = self.best.case().clone();
+        let sketch = Sketch::of(&case);
+        let each_trait = self.traits.clone().into_iter().rev().map(|id| TraitSet::from([id]));
+        let stand_ins = std::iter::once(self.traits.clone()).chain(each_trait).map(|unwanted| {
+            // One round may leave an occurrence that another was hiding.
+            (0..3).fold(case.clone(), |case, _| Scene::of(&case).made_plain(&unwanted))
+        });
+        let candidates = std::iter::once(self.lane.plain.to_case())
+            .chain(moves::on_structure(&sketch).map(|sketch| sketch.to_case()))
+            .chain(stand_ins)
+            .chain(moves::on_text(&sketch).map(|sketch| sketch.to_case()));
+        for candidate in candidates {
+            if self.tried.len() >= MOST_CANDIDATES * 1000 / (1000 + self.size.text / 8) {
+                break;
+            }
+            if self.tried.insert(candidate.clone()) && self.take(candidate)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn take(&mut self, candidate: Case) -> Result<bool, Error> {
+        let all_traits = traits::detect(&candidate);
+        let (traits, size) = (self.lane.counted(&all_traits), moves::size(&candidate));
+        // Trading one trait for another would drift to another cause.
+        let is_smaller =
+            traits.len() < self.traits.len() || (traits == self.traits && size < self.size);
+        if !is_smaller || !self.lane.known_in(&all_traits, Some(self.symptom)).is_empty() {
+            return Ok(false);
+        }
+        let seen = self.lane.sides.observe(candidate)?;
+        let diverges = self.lane.own_symptom(&seen.asked, &seen.reply) == Some(self.symptom);
+        if diverges {
+            (self.best, self.traits, self.size) = (seen, traits, size);
+            self.steps += 1;
+        }
+        Ok(diverges)
+    }
+}

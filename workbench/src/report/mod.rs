@@ -1,0 +1,9 @@
+//! Reports, all rendered from one [`Results`](crate::Results).
+
+pub(crate) mod html;
+pub(crate) mod junit;
+pub(crate) mod merge;
+pub(crate) mod style;
+pub(crate) mod terminal;
+pub(crate) mod vectors;
+pub(crate) mod view;

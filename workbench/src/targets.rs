@@ -1,0 +1,271 @@
+//! What each fuzz target does with its bytes. `sigdiff replay` does the same without a fuzzer.
+
+use std::path::Path;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use arbitrary::Unstructured;
+
+use crate::campaign::in_offered_role;
+use crate::generate::arbitrary_case;
+use crate::input::list::Lines;
+use crate::input::{message, vectors};
+use crate::sketch::Sketch;
+use crate::traits::{self, Scene};
+use crate::{
+    BaseInput, Baseline, Case, Checker, FieldType, Input, Op, Profile, Role, builtin_peers, oracle,
+    panics,
+};
+
+/// A broken oracle.
+#[derive(Debug)]
+pub struct Failure {
+    /// The same for two inputs that show one finding.
+    pub key: String,
+    /// The explanation.
+    pub text: String,
+    /// The case, if the input is one.
+    pub case: Option<Case>,
+}
+
+/// A fuzz target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    /// The core against the model, and the laws, on literal text.
+    Core(Op),
+    /// The built-in peers against their baseline, on literal text.
+    Peers(Op),
+    /// The oracles, on what the generators make of the bytes.
+    Generated,
+    /// The HTTP message parser.
+    Message,
+    /// The readers of lists, vector files and baselines.
+    Files,
+}
+
+impl Target {
+    /// Each target with its name, which its corpus folder has too.
+    pub const ALL: [(&str, Self); 9] = [
+        ("url", Self::Core(Op::Url)),
+        ("token", Self::Core(Op::Token)),
+        ("base", Self::Core(Op::Base)),
+        ("url_peers", Self::Peers(Op::Url)),
+        ("token_peers", Self::Peers(Op::Token)),
+        ("base_peers", Self::Peers(Op::Base)),
+        ("generated", Self::Generated),
+        ("message", Self::Message),
+        ("files", Self::Files),
+    ];
+
+    /// The target of this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().find(|(known, _)| *known == name).map(|(_, target)| *target)
+    }
+
+    /// The case that the bytes spell, if any.
+    pub fn input(self, bytes: &[u8]) -> Option<Case> {
+        match self {
+            Self::Core(op) | Self::Peers(op) => literal(op, bytes),
+            Self::Message => literal(Op::Base, bytes),
+            Self::Generated => Some(generate(bytes)),
+            Self::Files => None,
+        }
+    }
+
+    /// Runs the target under every profile and role. The fuzzer tries one for each input.
+    pub fn replay(self, bytes: &[u8]) -> Result<(), Failure> {
+        let outcome = panics::catch(|| match self {
+            Self::Core(op) => {
+                literal(op, bytes).iter().flat_map(variants).try_for_each(|case| check_core(&case))
+            }
+            Self::Peers(op) => {
+                literal(op, bytes).iter().flat_map(variants).try_for_each(|case| check_peers(&case))
+            }
+            Self::Generated => generated(bytes),
+            Self::Message => message(bytes),
+            Self::Files => files(bytes),
+        });
+        outcome.unwrap_or_else(|panic| holds(false, "no-panic", || panic))
+    }
+}
+
+/// Ends a fuzz run if an oracle broke. `cargo xtask fuzz` reads the `finding:` and `case:` lines.
+pub fn report(outcome: Result<(), Failure>) {
+    if let Err(Failure { key, text, case }) = outcome {
+        panic!(
+            "\nfinding: {key}\n{text}\n{}",
+            case.map(|case| format!("case: {case}")).unwrap_or_default()
+        );
+    }
+}
+
+/// The `url`, `token` and `base` targets.
+pub fn core(op: Op, bytes: &[u8]) -> Result<(), Failure> {
+    literal(op, bytes).map_or(Ok(()), |case| check_core(&one_variant(case, bytes)))
+}
+
+/// The `url_peers`, `token_peers` and `base_peers` targets.
+pub fn peers(op: Op, bytes: &[u8]) -> Result<(), Failure> {
+    literal(op, bytes).map_or(Ok(()), |case| check_peers(&one_variant(case, bytes)))
+}
+
+/// The `generated` target.
+pub fn generated(bytes: &[u8]) -> Result<(), Failure> {
+    let case = generate(bytes);
+    check_core(&case).and_then(|()| check_sketch(&case))
+}
+
+/// The `message` target: a byte-order mark and CRLF change nothing, and the message can be sketched.
+pub fn message(bytes: &[u8]) -> Result<(), Failure> {
+    let Ok((parsed, body)) = message::parse(bytes, "https") else { return Ok(()) };
+    let head = &bytes[..bytes.len() - body.len()];
+    if !head.contains(&b'\r') {
+        let lines: Vec<_> = crate::stored::without_bom(head).split(|&byte| byte == b'\n').collect();
+        let resaved = ["\u{feff}".as_bytes(), &lines.join(&b"\r\n"[..]), body].concat();
+        let again = message::parse(&resaved, "https").map(|(message, _)| message);
+        holds(again.as_ref() == Ok(&parsed), "saved-another-way", || {
+            format!("{parsed:?} became {again:?}")
+        })?;
+    }
+    literal(Op::Base, bytes).iter().try_for_each(check_sketch)
+}
+
+/// The `files` target: what is read can be written and read again.
+pub fn files(bytes: &[u8]) -> Result<(), Failure> {
+    let path = Path::new("input");
+    for line in Lines::new(path, bytes).map_while(Result::ok).take(4) {
+        holds(!line.contains(['\r', '\n']), "list-line-is-one-line", || format!("{line:?}"))?;
+        check_sketch(&Case::new(Profile::default(), Role::Signer, Input::Url(line)))?;
+    }
+    for known in vectors::parse(path, bytes).unwrap_or_default() {
+        let again = serde_json::from_str::<Case>(&known.case.to_string());
+        holds(again.as_ref().ok() == Some(&known.case), "case-round-trips", || {
+            format!("{} became {again:?}", known.case)
+        })?;
+    }
+    let Ok(saved) = Baseline::parse(path, bytes).map(|baseline| baseline.to_string()) else {
+        return Ok(());
+    };
+    let again = Baseline::parse(path, saved.as_bytes()).map(|baseline| baseline.to_string());
+    holds(again.as_ref().ok() == Some(&saved), "baseline-round-trips", || {
+        format!("{saved} became {again:?}")
+    })
+}
+
+/// A URL or token is the bytes themselves. A base is message text with `Signature-Input`; a
+/// response's request may follow it, and `x-dict`, `x-list` and `x-item` have those types.
+fn literal(op: Op, bytes: &[u8]) -> Option<Case> {
+    let text = || String::from_utf8_lossy(bytes).into_owned();
+    let (role, input) = match op {
+        Op::Url => (Role::Signer, Input::Url(text())),
+        Op::Token => (Role::Signer, Input::Token(text())),
+        Op::Base => {
+            let (message, rest) = message::parse(bytes, "https").ok()?;
+            let request = message::parse(rest, "https")
+                .ok()
+                .map(|(request, _)| request)
+                .filter(|request| message.status.is_some() && request.status.is_none());
+            let types = [
+                ("x-dict", FieldType::Dictionary),
+                ("x-list", FieldType::List),
+                ("x-item", FieldType::Item),
+            ];
+            let field_types = types.map(|(name, field_type)| (name.into(), field_type)).into();
+            (
+                Role::Verifier,
+                Input::Base(Box::new(BaseInput {
+                    message,
+                    request,
+                    field_types,
+                    signature_params: None,
+                    label: Some("sig1".into()),
+                })),
+            )
+        }
+    };
+    Some(Case::new(Profile::default(), role, input))
+}
+
+fn generate(bytes: &[u8]) -> Case {
+    let mut u = Unstructured::new(bytes);
+    let (op, profile) = (
+        u.choose(Op::ALL).map_or(Op::Url, |op| *op),
+        u.choose(Profile::ALL).copied().unwrap_or_default(),
+    );
+    arbitrary_case(&mut u, op, profile, Role::ALL)
+}
+
+/// Each profile as a signer, as a verifier, and as a verifier that is given no label.
+const VARIANTS: usize = 9;
+
+fn variant(mut case: Case, number: usize) -> Case {
+    case.profile = Profile::ALL[number % 3];
+    let role = if number / 3 == 0 { Role::Signer } else { Role::Verifier };
+    match &mut case.input {
+        Input::Url(_) => case.role = role,
+        Input::Token(_) => {}
+        Input::Base(input) if number / 3 == 2 && case.role == Role::Verifier => input.label = None,
+        Input::Base(_) => return in_offered_role(case, &[role]),
+    }
+    case
+}
+
+/// `case` under every profile and role.
+pub(crate) fn variants(case: &Case) -> Vec<Case> {
+    let count = [6, 3, VARIANTS][case.op() as usize];
+    (0..count).map(|number| variant(case.clone(), number)).collect()
+}
+
+/// The bytes choose, so that the whole input stays literal text.
+fn one_variant(case: Case, bytes: &[u8]) -> Case {
+    variant(case, (bytes.len() + bytes.last().copied().map_or(0, usize::from)) % VARIANTS)
+}
+
+pub(crate) fn check_core(case: &Case) -> Result<(), Failure> {
+    oracle::check(case).map_err(|violation| {
+        let traits =
+            panics::catch(|| traits::name_of(&traits::most_specific(&traits::detect(case))))
+                .ok()
+                .flatten();
+        let key = format!("{} {} {}", violation.law, case.op(), traits.unwrap_or_default());
+        Failure {
+            key: key.trim_end().into(),
+            text: violation.to_string(),
+            case: Some(violation.case),
+        }
+    })
+}
+
+pub(crate) fn check_peers(case: &Case) -> Result<(), Failure> {
+    static CHECKER: LazyLock<Mutex<Checker>> =
+        LazyLock::new(|| Mutex::new(Checker::new(builtin_peers(), &Baseline::builtin())));
+    match CHECKER.lock().unwrap_or_else(PoisonError::into_inner).check(case).as_deref() {
+        Ok([]) => Ok(()),
+        Ok([first, ..]) => Err(Failure {
+            key: format!("{} {}", first.peer, first.title()),
+            text: format!("outside the baseline: {first}"),
+            case: Some(first.case.clone()),
+        }),
+        Err(error) => holds(false, "peer-is-usable", || error.to_string()),
+    }
+}
+
+/// Taking a case apart loses nothing, and its traits can be made plain.
+fn check_sketch(case: &Case) -> Result<(), Failure> {
+    let again = Sketch::of(case).to_case();
+    holds(again == *case, "sketch-loses-nothing", || format!("{case} became {again}"))?;
+    let scene = Scene::of(case);
+    let all = scene.traits().clone();
+    check_core(&scene.made_plain(&all))
+}
+
+fn holds(condition: bool, law: &str, detail: impl FnOnce() -> String) -> Result<(), Failure> {
+    if condition {
+        Ok(())
+    } else {
+        Err(Failure {
+            key: law.into(),
+            text: format!("{law}: {}", crate::text::brief(&detail(), 2000)),
+            case: None,
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! Oddities of a host.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use idna::uts46::{AsciiDenyList, DnsLength, Hyphens, Uts46};
+
+use super::StandIn::{Filler, Map, Plain, Text};
+use super::{Matcher, Trait, long};
+use crate::sketch::Part::Host;
+use crate::{Profile, Rule};
+
+/// The dots that UTS-46 maps to `.`.
+const WIDE_DOTS: [char; 3] = ['\u{3002}', '\u{ff0e}', '\u{ff61}'];
+
+pub(super) fn traits() -> Vec<Trait> {
+    [addresses(), international(), names()].into_iter().flatten().collect()
+}
+
+#[rustfmt::skip]
+fn addresses() -> Vec<Trait> {
+    let ipv6 = |name, matcher: Matcher| Trait::text(name, Rule::HostIpv6, &[Host], matcher, Text("[::1]"));
+    let ipv4 = |name, matcher: Matcher| Trait::text(name, Rule::HostIpv4, &[Host], matcher, Text("a.example")).open();
+    vec![
+        Trait::text("empty-host", Rule::HostMissing, &[Host], "^$", Plain).like(Host, &["", "/a.example", "/\\a.example"]),
+        ipv6("unclosed-bracket", r"^\[[^\]]*$".into()).like(Host, &["[::1", "["]),
+        ipv6("text-after-bracket", r"^\[[^\]]*\].+".into()).open().like(Host, &["[::1]x", "[::1].", "[::1]]", "[::1]443", "[::1]x:8443", "[::1].example"]),
+        ipv6("ipv6-zone", r"^\[.*%.*".into()).like(Host, &["[fe80::1%25eth0]", "[fe80::1%eth0]", "[::1%]"]),
+        ipv6("invalid-ipv6", Matcher::All(|host| host.starts_with('[') && ipv6_of(host).is_none())).open().like(Host, &[
+            "[v1.a]", "[]", "[a.example]", "[192.0.2.1]", "[1:2:3:4:5:6:7]", "[1:2:3:4:5:6:7:8:9]", "[1::2::3]", "[:::]", "[::00001]", "[::g]",
+            "[::01.2.3.4]", "[::1.2.3]", "[::1.2.3.256]", "[1:2:3:4:5:6:7:8::]", "[:1]",
+        ]),
+        Trait::text("uppercase-ipv6", Rule::HostIpv6, &[Host], Matcher::All(|host| host.starts_with('[') && host.contains(char::is_uppercase)), Map(str::to_lowercase))
+            .kind_of("ipv6").like(Host, &["[2001:DB8::1]", "[::A]"]),
+        ipv6("ipv4-in-ipv6", r"^\[.*\..*".into()).kind_of("ipv6").like(Host, &["[::ffff:192.0.2.1]", "[::192.0.2.1]", "[1:2:3:4:5:6:192.0.2.1]"]),
+        ipv6("respelled-ipv6", Matcher::All(|host| ipv6_of(host).is_some_and(|address| format!("[{address}]") != host))).kind_of("ipv6")
+            .like(Host, &["[0:0:0:0:0:0:0:1]", "[::0001]", "[2001:db8:0:0:1::1]", "[1:2:3:4:5:6:7::]", "[::ffff:c000:201]", "[0::]"]),
+        Trait::text("ipv6", Rule::HostIpv6, &[Host], r"^\[.*", Plain).like(Host, &["[::1]", "[::]", "[2001:db8::1]", "[1:2:3:4:5:6:7:8]", "[::443]", "[1::80]"]),
+        Trait::text("unbracketed-ipv6", Rule::HostIpv6, &[Host], ".*:.*", Plain).like(Host, &["fe80::1", "::1", "a.example:1:2", "a.example::443"]),
+
+        Trait::text("ipv4", Rule::HostIpv4, &[Host], Matcher::All(|host| host.parse::<Ipv4Addr>().is_ok()), Plain).like(Host, &["192.0.2.1", "0.0.0.0", "255.255.255.255"]),
+        Trait::text("ipv4-with-root-dot", Rule::HostIpv4, &[Host], Matcher::All(|host| host.strip_suffix('.').is_some_and(|name| name.parse::<Ipv4Addr>().is_ok())), Plain).open()
+            .like(Host, &["192.0.2.1."]),
+        ipv4("respelled-ipv4", r"(?i)^((?:(?:[0-9]+|0x[0-9a-f]*)\.)*(?:[0-9]+|0x[0-9a-f]*))\.?$".into()).like(Host, &[
+            "010.0.0.1", "127.1", "0x7f.0.0.1", "0X7F.1", "2130706433", "0", "0x", "1.2.3", "1.2.3.256", "1.2.3.4.5", "4294967296", "1.2.3.08",
+        ]),
+        Trait::text("numeric-last-label", Rule::HostIpv4, &[Host], r"(?i)\.([0-9]+|0x[0-9a-f]*)\.?$", Text("example")).open().like(Host, &["a.1", "a.0x1f", "a.09", "a.1.2.3.4"]),
+    ]
+}
+
+#[rustfmt::skip]
+fn international() -> Vec<Trait> {
+    let unicode = |name, pattern: &str| Trait::text(name, Rule::HostIdn, &[Host], pattern, Text("ü")).kind_of("unicode-host");
+    let a_label = |name, passes| Trait::text(name, Rule::HostIdn, &[Host], Matcher::Label(passes), Text("xn--tda"));
+    vec![
+        a_label("invalid-a-label", |label| is_a_label(label) && !is_valid_idn(label)).open().like(Host, &[
+            "xn--a.example", "xn--.example", "xn--ab-.example", "xn---tda.example", "xn--wca.example", "xn--u-ccb.example", "xn--a_b-goa.example",
+            "xn--ü.example", "xn--99999999.example", "xn--a-0hc.example", "xn--ab-m1t.example", "xn----eha.example", "a.xn--0",
+        ]),
+        a_label("unusual-a-label", |label| is_a_label(label) && !idna::domain_to_unicode(label).0.chars().all(|c| matches!(c, 'a'..='z' | 'à'..='ÿ')))
+            .kind_of("a-label").like(Host, &["xn--fa-hia.example", "xn--n3h.example", "xn--4dbc.example", "xn--3xa.example", "xn--wgv71a.example", "xn--ls8h.example"]),
+        Trait::text("uppercase-a-label", Rule::HostIdn, &[Host], Matcher::Label(|label| is_a_label(label) && label.contains(char::is_uppercase)), Map(str::to_lowercase))
+            .kind_of("a-label").like(Host, &["XN--BCHER-KVA.example", "xn--Bcher-kva.example"]),
+        Trait::text("a-label", Rule::HostIdn, &[Host], Matcher::Label(is_a_label), Filler).like(Host, &["xn--bcher-kva.example", "a.xn--tda"]),
+
+        unicode("deviation-character", "[ßςẞ]").inside(&["ß", "ς", "ẞ"]).like(Host, &["faß.example", "βόλος.example"]),
+        unicode("joiner-in-host", r"[\u{200c}\u{200d}]").open().inside(&["\u{200c}", "\u{200d}"])
+            .like(Host, &["\u{915}\u{94d}\u{200d}\u{937}.example", "\u{646}\u{627}\u{645}\u{647}\u{200c}\u{627}\u{6cc}.example"]),
+        Trait::text("mapped-dot", Rule::HostIdn, &[Host], r"[\u{3002}\u{ff0e}\u{ff61}]", Text("ü.")).kind_of("unicode-host")
+            .inside(&["\u{3002}", "\u{ff0e}", "\u{ff61}"]).like(Host, &["a.example\u{3002}", "a\u{3002}\u{3002}example"]),
+        unicode("mapped-digit", r"[０-９²³¹\u{2070}-\u{2079}\u{2080}-\u{2089}①-⑳\u{1d7ce}-\u{1d7ff}]").inside(&["１", "²", "①"])
+            .like(Host, &["１９２.0.2.1", "０１０.0.0.1", "a.１", "１"]),
+        unicode("ignored-character", r"[\p{Default_Ignorable_Code_Point}]").inside(&["\u{ad}", "\u{200b}", "\u{fe0f}", "\u{feff}", "\u{2060}", "\u{202e}", "\u{180e}"]),
+        unicode("right-to-left-host", r"[\u{590}-\u{8ff}\u{fb1d}-\u{fdff}\u{fe70}-\u{fefc}\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]")
+            .like(Host, &["\u{5d0}\u{5d1}.example", "\u{627}\u{628}.example", "1a.\u{5d0}", "\u{5d0}1.example", "1\u{5d0}.example", "\u{627}\u{661}1.example", "\u{661}.example"])
+            .inside(&["\u{5d0}", "\u{661}"]),
+        unicode("combining-mark", r"\p{M}").inside(&["\u{308}", "\u{301}\u{323}", "\u{94d}", "\u{345}"]),
+        unicode("mapped-to-ascii", r"[\u{ff01}-\u{ff5e}\u{a0}ªº™℀℁℅№ſKﬀ-ﬆ\u{2000}-\u{200a}․⒈⑴≠≮≯]")
+            .inside(&["ａ", "Ａ", "ﬁ", "ſ", "K", "™", "－", "＿", "／", "：", "＠", "％", "℀", "⒈", "\u{a0}", "≠"]).like(Host, &["ｘｎ－－ｔｄａ.example"]),
+        unicode("uppercase-unicode-host", r"[[\p{Lu}\p{Lt}]--\p{ascii}]").inside(&["Ü", "İ", "Σ", "ǅ", "Ⴀ", "Ӏ"]),
+        unicode("symbol-in-unicode-host", r"[[\p{S}\p{P}\p{No}]--\p{ascii}]").inside(&["☃", "😀", "·", "€", "\u{2010}", "\u{fffd}", "½"]),
+        unicode("disallowed-character", r"[[\p{C}\p{Z}]--\p{ascii}]").inside(&["\u{80}", "\u{e000}", "\u{378}", "\u{ffff}", "\u{2028}", "\u{10ffff}"]),
+        unicode("other-script-host", r"[^\x00-\x7fà-ÿ]").inside(&["日", "я", "ı", "한", "ｶ", "ŉ", "क", "\u{1e4d0}", "\u{a7cd}"]),
+        Trait::text("unicode-host", Rule::HostIdn, &[Host], "[à-ÿ]", Filler).inside(&["ü", "é"]).like(Host, &["bücher.example", "a.ü"]),
+    ]
+}
+
+#[rustfmt::skip]
+fn names() -> Vec<Trait> {
+    let name = |name, pattern: &str| Trait::text(name, Rule::HostAscii, &[Host], pattern, Filler).open();
+    vec![
+        name("escape-in-host", "%[0-9a-fA-F]{2}").inside(&["%61", "%41", "%2e", "%2F", "%C3%BC", "%00", "%25"]),
+        name("underscore-in-host", "_").inside(&["_"]),
+        name("symbol-in-host", r"[^a-zA-Z0-9.\-]").inside(&["*", "!", "$", "~", "+", ";", "'", "\"", "%", "[", "]", "{", "<", "^", "|", "`"]),
+        Trait::text("uppercase-host", Rule::HostAscii, &[Host], "[A-Z]", Map(str::to_ascii_lowercase)).inside(&["B"]).like(Host, &["A.EXAMPLE"]),
+        name("hyphen-at-label-edge", r"(?:^|\.)(-)|(-)(?:\.|$)").like(Host, &["-a.example", "a-.example", "a.example-", "-.example", "-ü.example", "ü-.example"]),
+        name("double-hyphen", "-(-)").like(Host, &["ab--c.example", "a--b.example", "r3---sn-x.example", "ab--ü.example", "axn--b.example"]),
+        Trait::text("empty-label", Rule::HostDots, &[Host], r"^(\.)|\.(\.)", Text("a.")).open_in(&[Profile::Adcp30, Profile::Rfc9421])
+            .like(Host, &["a..example", ".a.example", "a.example..", "."]),
+        Trait::text("root-dot", Rule::HostDots, &[Host], r"\.$", Text("")).open_in(&[Profile::Adcp30, Profile::Rfc9421]).like(Host, &["a.example."]),
+        Trait::text("digit-first-label", Rule::HostAscii, &[Host], r"(?:^|\.)([0-9])", Filler).like(Host, &["1a.example", "a.1a", "1.example", "0x.example", "a.0xg"]),
+        Trait::text("long-label", Rule::HostAscii, &[Host], Matcher::Label(is_long_label), Filler).open().like(Host, &[
+            long("", "a", 64, ".example"), long("", "a", 63, ".example"), long("ü", "a", 55, ".example"), long("ü", "a", 56, ".example"), long("", "ü", 2100, ".example"),
+        ]),
+        Trait::text("long-host", Rule::HostAscii, &[Host], Matcher::All(|host| host.len() > 200), Plain).open()
+            .like(Host, &[long("", "abc.", 62, "example"), long("a.", "abc.", 61, "example"), long("ab.", "abc.", 61, "example"), long("", "ü.", 70, "example"), long("", "a.", 2000, "example")]),
+        Trait::whole("single-label-host", Rule::HostAscii, |sketch, _| sketch.url.as_ref().is_some_and(|url| is_single_label(&url[Host])), |sketch| {
+            sketch.url.iter_mut().filter(|url| is_single_label(&url[Host])).for_each(|url| url[Host] += ".example");
+        }).like(Host, &["a", "localhost"]),
+    ]
+}
+
+fn ipv6_of(host: &str) -> Option<Ipv6Addr> {
+    host.strip_prefix('[')?.strip_suffix(']')?.parse().ok()
+}
+
+fn is_a_label(label: &str) -> bool {
+    label.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("xn--"))
+}
+
+fn is_valid_idn(label: &str) -> bool {
+    Uts46::new()
+        .to_ascii(label.as_bytes(), AsciiDenyList::STD3, Hyphens::Check, DnsLength::Ignore)
+        .is_ok()
+}
+
+/// Near or past 63 bytes. Punycode makes a Unicode label longer than its UTF-8.
+fn is_long_label(label: &str) -> bool {
+    label.len() > if label.is_ascii() { 48 } else { 32 }
+}
+
+fn is_single_label(host: &str) -> bool {
+    let is_number = host.starts_with(|c: char| c.is_ascii_digit())
+        && host.bytes().all(|byte| byte.is_ascii_hexdigit() || b"xX".contains(&byte));
+    !host.is_empty()
+        && !is_number
+        && !host.starts_with('[')
+        && !host.contains(['.', ':'])
+        && !host.contains(WIDE_DOTS)
+}
