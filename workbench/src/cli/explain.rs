@@ -138,9 +138,8 @@ fn what_the_core_did(case: &Case) -> Vec<String> {
             );
         }
     }
-    let oddities = traits::most_specific(&traits::detect(case))
-        .into_iter()
-        .filter(|id| id.subject() != traits::Subject::Role);
+    let oddities =
+        traits::detect(case).into_iter().filter(|id| id.subject() != traits::Subject::Role);
     rows.add("traits", oddities.map(|id| paint(QUIET, format!("{} ({})", id.name(), id.rule()))));
     [vec![paint(STRONG, format!("The core, under {}{role}", case.profile))], rows.into_lines()]
         .concat()

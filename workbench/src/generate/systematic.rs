@@ -166,7 +166,9 @@ fn longer_strings(op: Op) -> Vec<Recipe> {
     };
     match op {
         Op::Url => whole(Part::Path, &["/", "/.", "/..", "/a", "/%2e"][..], 2..=4).collect(),
-        Op::Token => whole(Part::Token, vocabulary::delimiters(Part::Token), 4..=5).collect(),
+        Op::Token => whole(Part::Token, vocabulary::delimiters(Part::Token), 4..=4)
+            .chain(whole(Part::Token, &["A", "-", "="], 5..=6))
+            .collect(),
         Op::Base => Vec::new(),
     }
 }

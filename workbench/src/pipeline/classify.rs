@@ -187,7 +187,14 @@ fn ruling(witness: &Observation, traits: &TraitSet) -> (Option<Rule>, Standing) 
             .all(|place| !place.contains("@target-uri") && !place.contains("@authority"));
     let is_unsettled = is_url_trait(decisive)
         && if profile == Profile::Rfc9421 { only_target_uri } else { through_other_view };
+    let reads_structure = || {
+        Sketch::of(witness.case())
+            .slots()
+            .iter()
+            .any(|(part, _)| matches!(part, Part::Dictionary | Part::Structured | Part::Digest))
+    };
     let rule = match decisive.rule() {
+        Rule::FieldSf if !reads_structure() => Rule::Params,
         rule if profile.is_adcp() => rule,
         Rule::AdcpMethod | Rule::AdcpAuthority | Rule::PathDots | Rule::PathEscapes => {
             Rule::Derived

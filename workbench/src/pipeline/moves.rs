@@ -27,7 +27,10 @@ pub(super) fn size(case: &Case) -> Size {
         if is_plain {
             0
         } else {
-            1 + text.chars().map(|c| if matches!(c, 'a' | 'A') { 2 } else { 3 }).sum::<usize>()
+            1 + text
+                .chars()
+                .map(|c| if matches!(c, 'a' | 'A' | '0'..='9') { 2 } else { 3 })
+                .sum::<usize>()
         }
     };
     Size { structure, text: sketch.slots().into_iter().map(weight).sum() }
@@ -121,7 +124,9 @@ fn smaller_texts(part: Part, text: String) -> impl Iterator<Item = String> {
         [&pieces[..run.start], &pieces[run.end..]].concat().join(&delimiter.to_string())
     });
 
-    let characters: Vec<char> = text.chars().collect();
+    // Cutting into a broken list would break it in other ways, which no trait tells apart.
+    let characters: Vec<char> =
+        text.chars().filter(|_| part != Part::BrokenList || text.len() > 200).collect();
     let dull = if matches!(part, Part::Token | Part::Method) { 'A' } else { 'a' };
     // Whole groups keep a token's tail, and whole escapes a path's.
     let widths = [4, 3].into_iter().flat_map(|width| {

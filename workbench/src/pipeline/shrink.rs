@@ -25,6 +25,14 @@ struct Shrinker<'a> {
     steps: usize,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Step {
+    /// Removes or dulls something.
+    Cut,
+    /// Replaces a trait, which may uncover another.
+    StandIn,
+}
+
 impl Lane {
     /// The witness, and the traits that name its cause.
     pub(super) fn shrink(
@@ -79,32 +87,40 @@ impl Shrinker<'_> {
             // One round may leave an occurrence that another was hiding.
             (0..3).fold(case.clone(), |case, _| Scene::of(&case).made_plain(&unwanted))
         });
-        let candidates = std::iter::once(self.lane.plain.to_case())
-            .chain(moves::on_structure(&sketch).map(|sketch| sketch.to_case()))
-            .chain(stand_ins)
-            .chain(moves::on_text(&sketch).map(|sketch| sketch.to_case()));
-        for candidate in candidates {
+        let cut = |sketch: Sketch| (sketch.to_case(), Step::Cut);
+        let candidates = std::iter::once(self.lane.plain.clone())
+            .chain(moves::on_structure(&sketch))
+            .map(cut)
+            .chain(stand_ins.map(|case| (case, Step::StandIn)))
+            .chain(moves::on_text(&sketch).map(cut));
+        for (candidate, step) in candidates {
             if self.tried.len() >= MOST_CANDIDATES * 1000 / (1000 + self.size.text / 8) {
                 break;
             }
-            if self.tried.insert(candidate.clone()) && self.take(candidate)? {
+            if self.tried.insert(candidate.clone()) && self.take(candidate, step)? {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    fn take(&mut self, candidate: Case) -> Result<bool, Error> {
+    fn take(&mut self, candidate: Case, step: Step) -> Result<bool, Error> {
         let all_traits = traits::detect(&candidate);
         let (traits, size) = (self.lane.counted(&all_traits), moves::size(&candidate));
         // Trading one trait for another would drift to another cause.
-        let is_smaller =
-            traits.len() < self.traits.len() || (traits == self.traits && size < self.size);
+        let has_same_traits = traits == self.traits;
+        let has_fewer_traits = traits.len() < self.traits.len()
+            && (step == Step::StandIn || traits.is_subset(&self.traits));
+        let is_smaller = has_fewer_traits || (has_same_traits && size < self.size);
         if !is_smaller || !self.lane.known_in(&all_traits, Some(self.symptom)).is_empty() {
             return Ok(false);
         }
         let seen = self.lane.sides.observe(candidate)?;
-        let diverges = self.lane.own_symptom(&seen.asked, &seen.reply) == Some(self.symptom);
+        let refusal =
+            |seen: &Observation| seen.asked.refusal.as_ref().map(sigdiff_core::Error::kind);
+        let breaks_same_rule = !has_same_traits || refusal(&seen) == refusal(&self.best);
+        let diverges = breaks_same_rule
+            && self.lane.own_symptom(&seen.asked, &seen.reply) == Some(self.symptom);
         if diverges {
             (self.best, self.traits, self.size) = (seen, traits, size);
             self.steps += 1;

@@ -84,7 +84,7 @@ fn covered() -> Vec<Trait> {
         covers("covers-request-target", Rule::Derived, |component, _| component.name() == "@request-target")
             .by(&[&[Cover("\"@request-target\"")], &[Cover("\"@request-target\""), Set(Query, "?a=b")]]),
         covers("escaped-query-param-name", Rule::QueryParam, |component, _| component.value("name").is_some_and(|name| name.is_empty() || name.contains('%')))
-            .kind_of("covers-query-param").by(&[
+            .kind_of("covers-query-param").absorbs(&["plus-in-query", "escape-in-query", "lowercase-escape-in-query", "escaped-non-ascii-in-query", "unsafe-character-in-query", "empty-query-name"]).by(&[
                 &[Cover("\"@query-param\";name=\"a%20b\""), Set(Query, "?a%20b=c")], &[Cover("\"@query-param\";name=\"a%20b\""), Set(Query, "?a+b=c")],
                 &[Cover("\"@query-param\";name=\"%C3%A9\""), Set(Query, "?%c3%a9=c")], &[Cover("\"@query-param\";name=\"a%5B%5D\""), Set(Query, "?a[]=c")],
                 &[Cover("\"@query-param\";name=\"\""), Set(Query, "?=c")],

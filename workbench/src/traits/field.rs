@@ -26,17 +26,19 @@ pub(super) fn traits() -> Vec<Trait> {
 fn values() -> Vec<Trait> {
     let value = |name, parts, pattern: &str, stand_in| Trait::text(name, Rule::FieldValue, parts, pattern, stand_in);
     vec![
-        value("empty-field", COVERED, r"^[ \t]*$", Plain).like(Value, &["", " "]).like(Part::Dictionary, &[""]).like(Structured, &[""]),
+        value("empty-field", COVERED, "^$", Plain).like(Value, &[""]).like(Part::Dictionary, &[""]).like(Structured, &[""]),
         value("folded-field", COVERED, r"[ \t]*\r\n[ \t]+", Text(" ")).like(Value, &["a\r\n b", "a \r\n\t b", "a\r\n b\r\n c", "\r\n a", "a\r\n \r\n b"])
             .like(Part::Dictionary, &["a=1,\r\n b=2"]),
-        value("whitespace-around-field", COVERED, r"^[ \t]+|[ \t]+$", Text("")).like(Value, &[" a", "a ", "\ta", "a\t", "  a  "]).like(Part::Dictionary, &[" a=1 "]),
+        value("whitespace-around-field", COVERED, r"^[ \t]+|[ \t]+$", Text("")).like(Value, &[" a", "a ", "\ta", "a\t", "  a  ", " "]).like(Part::Dictionary, &[" a=1 "]),
         value("newline-in-field", COVERED, r"[\r\n]", Filler).like(Value, &["a\nb", "a\n\"@method\": POST", "a\rb", "a\r\nb", "a\n b", "a\n", "\na"]),
         value("control-in-field", COVERED, r"[\x00-\x08\x0b-\x1f\x7f]", Filler).like(Value, &["a\x01b", "a\0b", "a\x7fb", "\x0ba", "a\x0c", "a\x1f"]),
         Trait::text("non-ascii-in-field", Rule::BaseAscii, COVERED, r"[^\x00-\x7f]", Filler).like(Value, &["a\u{e9}", "\u{c3}\u{a9}", "\u{ff}", "a\u{a0}", "\u{85}a"]),
         value("whitespace-in-field", &[Value, ContentType], r"[ \t]{2,}|\t", Filler).like(Value, &["a  b", "a\tb", "\"a  b\""]),
-        Trait::text("quoted-comma-in-content-type", Rule::AdcpDuplicates, &[ContentType], r#""[^",]*(,)"#, Filler).open()
+        
+        Trait::text("comma-in-content-type", Rule::AdcpDuplicates, &[ContentType], Matcher::unquoted(","), Filler)
+            .like(ContentType, &["text/plain, text/html", "text/plain,", "text/plain; a=\"1\",b"]),
+        Trait::text("quoted-comma-in-content-type", Rule::AdcpDuplicates, &[ContentType], ",", Filler).open()
             .like(ContentType, &["text/plain; a=\"1,2\"", "text/plain; a=\"\\\",\""]),
-        Trait::text("comma-in-content-type", Rule::AdcpDuplicates, &[ContentType], ",", Filler).like(ContentType, &["text/plain, text/html", "text/plain,", "text/plain; a=\"1\",b"]),
         value("comma-in-field", &[Value], ",", Filler).like(Value, &["a,b", "a, b", "a , b", "a,", ",a"]),
         value("symbol-in-field", &[Value, ContentType], r"[^a-zA-Z0-9 /.\-]", Filler).like(Value, &["a;b=c", "a: b", "\"a\"", "a\\b", "%41", "$&", "{}"])
             .like(ContentType, &["text/plain; charset=utf-8"]),
@@ -79,7 +81,7 @@ fn structured_values() -> Vec<Trait> {
         syntax("item-parameters", FIELDS, "; *[^;,) ]*", Text("")).like(Part::Dictionary, &["a=1;b=2", "a=1;b", "a=1;c=1;b=2", "a=1;b=1;b=2", "a=1; b=2"]).like(Structured, &["a;b=1"]),
         syntax("inner-list", FIELDS, r"\([^)]*\)", Text("1")).like(Part::Dictionary, &["a=(b c)", "a=()", "a=( b  c )", "a=(b;c=1 \"d\");e"]).like(Structured, &["(a b), (c)"]),
         syntax("bare-key", &[Part::Dictionary], "(?:^|, ?)([a-z*][a-z0-9_.*-]*)(?:$|[;, ])", Map(|key| format!("{key}=1"))).like(Part::Dictionary, &["a", "a;b=1", "a=1, b"]),
-        Trait::text("repeated-key", Rule::FieldSf, &[Part::Dictionary], Matcher::All(repeats_a_key), Map(without_repeated_keys))
+        Trait::text("repeated-key", Rule::FieldSf, &[Part::Dictionary], Matcher::All(repeats_a_key), Map(without_repeated_keys)).absorbs(&["bare-key"])
             .like(Part::Dictionary, &["a=1, a=2", "a=1, b=2, a=3"]),
         Trait::text("loose-structured-field", Rule::FieldSf, FIELDS, Matcher::All(|text| strict(text).is_some_and(|strict| strict != text.trim())), Map(|text| strict(text).unwrap_or_default()))
             .like(Part::Dictionary, &["a=1,b=2", "a=1 ,  b=2", "a=1,\tb=2"]).like(Structured, &["a,b"]),

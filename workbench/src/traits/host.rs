@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use idna::uts46::{AsciiDenyList, DnsLength, Hyphens, Uts46};
 
-use super::StandIn::{Filler, Map, Plain, Text};
+use super::StandIn::{Filler, Plain, Text};
 use super::{Matcher, Trait, long};
 use crate::sketch::Part::Host;
 use crate::{Profile, Rule};
@@ -21,7 +21,8 @@ fn addresses() -> Vec<Trait> {
     let ipv6 = |name, matcher: Matcher| Trait::text(name, Rule::HostIpv6, &[Host], matcher, Text("[::1]"));
     let ipv4 = |name, matcher: Matcher| Trait::text(name, Rule::HostIpv4, &[Host], matcher, Text("a.example")).open();
     vec![
-        Trait::text("empty-host", Rule::HostMissing, &[Host], "^$", Plain).like(Host, &["", "/a.example", "/\\a.example"]),
+        Trait::text("empty-host", Rule::HostMissing, &[Host], "^$", Plain).absorbs(&["empty-port", "other-port", "port-zero", "default-port"])
+            .like(Host, &["", "/a.example", "/\\a.example", ":443", ":8443"]),
         ipv6("unclosed-bracket", r"^\[[^\]]*$".into()).like(Host, &["[::1", "["]),
         ipv6("text-after-bracket", r"^\[[^\]]*\].+".into()).open().like(Host, &["[::1]x", "[::1].", "[::1]]", "[::1]443", "[::1]x:8443", "[::1].example"]),
         ipv6("ipv6-zone", r"^\[.*%.*".into()).like(Host, &["[fe80::1%25eth0]", "[fe80::1%eth0]", "[::1%]"]),
@@ -29,10 +30,8 @@ fn addresses() -> Vec<Trait> {
             "[v1.a]", "[]", "[a.example]", "[192.0.2.1]", "[1:2:3:4:5:6:7]", "[1:2:3:4:5:6:7:8:9]", "[1::2::3]", "[:::]", "[::00001]", "[::g]",
             "[::01.2.3.4]", "[::1.2.3]", "[::1.2.3.256]", "[1:2:3:4:5:6:7:8::]", "[:1]",
         ]),
-        Trait::text("uppercase-ipv6", Rule::HostIpv6, &[Host], Matcher::All(|host| host.starts_with('[') && host.contains(char::is_uppercase)), Map(str::to_lowercase))
-            .kind_of("ipv6").like(Host, &["[2001:DB8::1]", "[::A]"]),
         ipv6("ipv4-in-ipv6", r"^\[.*\..*".into()).kind_of("ipv6").like(Host, &["[::ffff:192.0.2.1]", "[::192.0.2.1]", "[1:2:3:4:5:6:192.0.2.1]"]),
-        ipv6("respelled-ipv6", Matcher::All(|host| ipv6_of(host).is_some_and(|address| format!("[{address}]") != host))).kind_of("ipv6")
+        ipv6("respelled-ipv6", Matcher::All(|host| ipv6_of(host).is_some_and(|address| !host.eq_ignore_ascii_case(&format!("[{address}]"))))).kind_of("ipv6")
             .like(Host, &["[0:0:0:0:0:0:0:1]", "[::0001]", "[2001:db8:0:0:1::1]", "[1:2:3:4:5:6:7::]", "[::ffff:c000:201]", "[0::]"]),
         Trait::text("ipv6", Rule::HostIpv6, &[Host], r"^\[.*", Plain).like(Host, &["[::1]", "[::]", "[2001:db8::1]", "[1:2:3:4:5:6:7:8]", "[::443]", "[1::80]"]),
         Trait::text("unbracketed-ipv6", Rule::HostIpv6, &[Host], ".*:.*", Plain).like(Host, &["fe80::1", "::1", "a.example:1:2", "a.example::443"]),
@@ -54,12 +53,10 @@ fn international() -> Vec<Trait> {
     vec![
         a_label("invalid-a-label", |label| is_a_label(label) && !is_valid_idn(label)).open().like(Host, &[
             "xn--a.example", "xn--.example", "xn--ab-.example", "xn---tda.example", "xn--wca.example", "xn--u-ccb.example", "xn--a_b-goa.example",
-            "xn--ü.example", "xn--99999999.example", "xn--a-0hc.example", "xn--ab-m1t.example", "xn----eha.example", "a.xn--0",
+             "xn--99999999.example", "xn--a-0hc.example", "xn--ab-m1t.example", "xn----eha.example", "a.xn--0",
         ]),
         a_label("unusual-a-label", |label| is_a_label(label) && !idna::domain_to_unicode(label).0.chars().all(|c| matches!(c, 'a'..='z' | 'à'..='ÿ')))
             .kind_of("a-label").like(Host, &["xn--fa-hia.example", "xn--n3h.example", "xn--4dbc.example", "xn--3xa.example", "xn--wgv71a.example", "xn--ls8h.example"]),
-        Trait::text("uppercase-a-label", Rule::HostIdn, &[Host], Matcher::Label(|label| is_a_label(label) && label.contains(char::is_uppercase)), Map(str::to_lowercase))
-            .kind_of("a-label").like(Host, &["XN--BCHER-KVA.example", "xn--Bcher-kva.example"]),
         Trait::text("a-label", Rule::HostIdn, &[Host], Matcher::Label(is_a_label), Filler).like(Host, &["xn--bcher-kva.example", "a.xn--tda"]),
 
         unicode("deviation-character", "[ßςẞ]").inside(&["ß", "ς", "ẞ"]).like(Host, &["faß.example", "βόλος.example"]),
@@ -91,9 +88,12 @@ fn names() -> Vec<Trait> {
         name("escape-in-host", "%[0-9a-fA-F]{2}").inside(&["%61", "%41", "%2e", "%2F", "%C3%BC", "%00", "%25"]),
         name("underscore-in-host", "_").inside(&["_"]),
         name("symbol-in-host", r"[^a-zA-Z0-9.\-]").inside(&["*", "!", "$", "~", "+", ";", "'", "\"", "%", "[", "]", "{", "<", "^", "|", "`"]),
-        Trait::text("uppercase-host", Rule::HostAscii, &[Host], "[A-Z]", Map(str::to_ascii_lowercase)).inside(&["B"]).like(Host, &["A.EXAMPLE"]),
+        // It claims no characters, since an address or an A-label may have it too.
+        Trait::whole("uppercase-host", Rule::HostAscii, |sketch, _| sketch.url.as_ref().is_some_and(|url| url[Host].contains(|c: char| c.is_ascii_uppercase())), |sketch| {
+            sketch.url.iter_mut().for_each(|url| url[Host].make_ascii_lowercase());
+        }).like(Host, &["aB.example", "A.EXAMPLE", "[2001:DB8::1]", "[::FFFF:192.0.2.1]", "XN--BCHER-KVA.example", "xn--Bcher-kva.example", "Bücher.example"]),
         name("hyphen-at-label-edge", r"(?:^|\.)(-)|(-)(?:\.|$)").like(Host, &["-a.example", "a-.example", "a.example-", "-.example", "-ü.example", "ü-.example"]),
-        name("double-hyphen", "-(-)").like(Host, &["ab--c.example", "a--b.example", "r3---sn-x.example", "ab--ü.example", "axn--b.example"]),
+        name("double-hyphen", "-(-)").like(Host, &["ab--c.example", "a--b.example", "r3---sn-x.example", "ab--ü.example", "xn--ü.example", "axn--b.example"]),
         Trait::text("empty-label", Rule::HostDots, &[Host], r"^(\.)|\.(\.)", Text("a.")).open_in(&[Profile::Adcp30, Profile::Rfc9421])
             .like(Host, &["a..example", ".a.example", "a.example..", "."]),
         Trait::text("root-dot", Rule::HostDots, &[Host], r"\.$", Text("")).open_in(&[Profile::Adcp30, Profile::Rfc9421]).like(Host, &["a.example."]),
@@ -114,7 +114,7 @@ fn ipv6_of(host: &str) -> Option<Ipv6Addr> {
 }
 
 fn is_a_label(label: &str) -> bool {
-    label.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("xn--"))
+    label.is_ascii() && label.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("xn--"))
 }
 
 fn is_valid_idn(label: &str) -> bool {

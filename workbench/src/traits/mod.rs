@@ -127,13 +127,14 @@ impl TraitId {
     }
 }
 
-/// The traits that no other in the set is a special case of.
+/// The traits that name a cause: not those that another implies or cannot be written without.
 pub(crate) fn most_specific(traits: &TraitSet) -> TraitSet {
-    traits
-        .iter()
-        .copied()
-        .filter(|&id| !traits.iter().any(|other| other.parent() == Some(id)))
-        .collect()
+    let absorbs = |other: TraitId, id: TraitId| {
+        // What it takes to make the core refuse a component is part of that refusal.
+        let is_refusal = matches!(other.row().shape, Shape::Refused(_)) && id != other;
+        is_refusal || other.parent() == Some(id) || other.row().absorbs.contains(&id.name())
+    };
+    traits.iter().copied().filter(|&id| !traits.iter().any(|&other| absorbs(other, id))).collect()
 }
 
 /// A cause's name: its traits in alphabetical order, joined by `+`.
@@ -147,6 +148,7 @@ struct Trait {
     rule: Rule,
     open_in: &'static [Profile],
     parent: Option<&'static str>,
+    absorbs: &'static [&'static str],
     shape: Shape,
     spellings: Vec<Vec<Edit<'static>>>,
 }
@@ -174,7 +176,7 @@ enum StandIn {
 
 impl Trait {
     fn new(name: &'static str, rule: Rule, shape: Shape) -> Self {
-        Self { name, rule, open_in: &[], parent: None, shape, spellings: Vec::new() }
+        Self { name, rule, open_in: &[], parent: None, absorbs: &[], shape, spellings: Vec::new() }
     }
 
     fn text(
@@ -206,6 +208,11 @@ impl Trait {
 
     fn kind_of(self, parent: &'static str) -> Self {
         Self { parent: Some(parent), ..self }
+    }
+
+    /// Traits of which it needs one to be written at all. They are left out of a cause's name.
+    fn absorbs(self, absorbs: &'static [&'static str]) -> Self {
+        Self { absorbs, ..self }
     }
 
     /// Spellings that go inside each of the trait's parts. The first is tried in all before the rest.

@@ -14,6 +14,13 @@ fn names_are_unique() {
 }
 
 #[test]
+fn rows_refer_only_to_rows() {
+    assert!(
+        TraitId::all().flat_map(|id| id.row().absorbs).all(|name| TraitId::named(name).is_some())
+    );
+}
+
+#[test]
 fn plain_inputs_have_no_trait_and_are_accepted() {
     for &op in Op::ALL {
         let case = Sketch::plain(op, Profile::Adcp30, Role::Signer).to_case();

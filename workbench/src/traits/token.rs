@@ -21,7 +21,7 @@ pub(super) fn traits() -> Vec<Trait> {
         Trait::whole("mixed-alphabets", Rule::TokenMixed, |sketch, _| has(sketch, "-_") && has(sketch, "+/"), |sketch| edit(sketch, |token| token.replace(['+', '/'], "A")))
             .like(Token, &["A+B-", "A-B/", "_/8A", "+/-_", "++++----", "QUJD+///QUJD-___"]),
         Trait::whole("padded-base64url", Rule::TokenMixed, |sketch, _| has(sketch, "-_") && has(sketch, "="), |sketch| edit(sketch, |token| token.replace(['-', '_'], "A")))
-            .like(Token, &["-_8=", "_w==", "_w="]),
+            .absorbs(&["padding", "partial-padding", "excess-padding", "lone-symbol"]).like(Token, &["-_8=", "_w==", "_w="]),
         Trait::whole("base64url-symbol", Rule::TokenAlphabet, |sketch, _| has(sketch, "-_") && !has(sketch, "+/="), |sketch| edit(sketch, |token| token.replace(['-', '_'], "A")))
             .like(Token, &["QU-D", "QU_D", "--__", "-UJD", "QUJ_", "QU-DQU-D"]),
         Trait::whole("standard-symbol", Rule::TokenAlphabet, |sketch, _| has(sketch, "+/") && !has(sketch, "-_"), |sketch| edit(sketch, |token| token.replace(['+', '/'], "A")))
@@ -37,7 +37,7 @@ pub(super) fn traits() -> Vec<Trait> {
             .open_in(&[Profile::Adcp30]).like(Token, &["QQ==", "QUI=", "QUJDQQ==", long("", "QUJD", 10, "QUI="), long("", "QUJD", 21, "QQ==")]),
         Trait::whole("no-padding", Rule::TokenPadding, |sketch, _| matches!(Tail::of(sketch), Tail { symbols: 2 | 3, padding: 0, .. }), fill_group)
             .open_in(STANDARD_PROFILES).like(Token, &["QQ", "QUI", "QUJDQQ", long("", "QUJD", 10, "QUI"), long("", "QUJD", 21, "QQ")]),
-        Trait::whole("spare-bits", Rule::TokenSpareBits, |sketch, _| Tail::of(sketch).spare_bits != 0, clear_spare_bits).open()
+        Trait::whole("spare-bits", Rule::TokenSpareBits, |sketch, _| Tail::of(sketch).spare_bits != 0, clear_spare_bits).open().absorbs(&["padding", "partial-padding", "no-padding"])
             .like(Token, &["QR", "QR==", "QUJ", "QUJ=", "QR=", "Q_", "Q/=="]),
         Trait::text("empty-token", Rule::TokenLength, &[Token], "^$", Text("QUJD")).like(Token, &[""]),
         Trait::text("long-token", Rule::TokenLength, &[Token], Matcher::All(is_long), Map(keep_end))

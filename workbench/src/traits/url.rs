@@ -52,17 +52,19 @@ fn origin() -> Vec<Trait> {
         Trait::text("at-sign-in-userinfo", Rule::Userinfo, &[Userinfo], "(@).", Filler).open().kind_of("userinfo").inside(&["@"]),
         Trait::text("symbol-in-userinfo", Rule::Userinfo, &[Userinfo], "([^a-zA-Z0-9:]).", Filler).open().kind_of("userinfo")
             .inside(&["[", "]", "%", "%40", "é", "\"", ";", "\u{ff0f}", "."]),
+        Trait::text("colons-in-userinfo", Rule::Userinfo, &[Userinfo], ":[^:]*(:+)", Filler).open().kind_of("userinfo").like(Userinfo, &["u:p:q@", "u:::::::::p@"]),
         Trait::text("empty-userinfo", Rule::Userinfo, &[Userinfo], "^:?@$", Text("u@")).kind_of("userinfo").like(Userinfo, &["@", ":@"]),
         Trait::text("long-userinfo", Rule::Userinfo, &[Userinfo], Matcher::All(is_long), Text("u@")).kind_of("userinfo")
             .like(Userinfo, &[long("", "u", 300, "@")]),
         Trait::whole("userinfo", Rule::Userinfo, |sketch, _| has(sketch, Userinfo), |sketch| sketch.apply(Set(Userinfo, "")))
-            .like(Userinfo, &["u@", "u:p@", "u:@", ":p@", "u:443@", "u:p:q@", "U@"]),
+            .like(Userinfo, &["u@", "u:p@", "u:@", ":p@", "u:443@", "U@"]),
 
         port("empty-port", "^:$", Plain).like(Port, &[":"]),
         port("port-not-digits", ".([^0-9])", Filler).like(Port, &[":+443", ":-1", ":a", ":0x50", ":4_43", ":8.0", ":1e3", ":٤٤٣", ":４４３", ":²", ":%34"]),
         Trait::text("port-out-of-range", Rule::Port, &[Port], Matcher::All(|port| port[1..].bytes().all(|byte| byte.is_ascii_digit()) && port.len() > 1 && port[1..].parse::<u16>().is_err()), Text(":8443")).open()
             .like(Port, &[":65536", ":65979", ":99999", ":100000", ":4294967739", ":18446744073709552059"]),
-        port("leading-zero-in-port", "^:(0+)[0-9]", Filler).open().like(Port, &[":08443", ":0443", ":080", ":00", ":000000000000000000000443"]),
+        port("leading-zero-in-port", "^:(0+)[0-9]", Filler).open().absorbs(&["other-port", "port-zero", "default-port"])
+            .like(Port, &[":08443", ":0443", ":080", ":00", ":000000000000000000000443"]),
         port("port-zero", "^:0*(0)$", Text("8443")).like(Port, &[":0"]),
         Trait::whole("default-port", Rule::Port, |sketch, _| sketch.url.as_ref().is_some_and(|url| is_default(&url[Scheme], &url[Port])), |sketch| sketch.apply(Set(Port, "")))
             .like(Port, &[":443"]).by(&[&[Set(Scheme, "http"), Set(Port, ":80")]]),
