@@ -1,3 +1,4 @@
-//! Measures how much `sigdiff` detects.
+//! Measures how much `sigdiff` detects, on peers whose faults are known.
 
 pub mod faults;
+pub mod measure;

@@ -63,6 +63,7 @@ pub mod internal {
     pub use crate::input::vectors::known_answers;
     pub use crate::oracle::{check, check_law};
     pub use crate::peer::builtin::builtin_peers;
+    pub use crate::pipeline::diverges;
     pub use crate::rulebook::rules_table;
 
     pub mod targets {

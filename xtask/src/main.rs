@@ -1,18 +1,51 @@
 //! Chores for this repository: `cargo xtask --help`.
 
 mod bench;
+mod corpus;
+mod coverage;
+mod findings;
+mod fuzz;
+mod fuzzer;
 mod repo;
+mod sdks;
 
 use clap::Parser;
+use xshell::cmd;
 
 #[derive(Parser)]
+#[command(name = "cargo xtask")]
 enum Chore {
     /// Time the core beside its peers, or guard its instruction counts
     Bench(bench::Args),
+    /// Run fuzz targets, and minimize what they find
+    Fuzz(fuzz::Args),
+    /// Look after the corpora
+    #[command(subcommand)]
+    Corpus(corpus::Command),
+    /// Measure the core's line coverage from the corpora alone
+    Coverage(coverage::Args),
+    /// Compare the real SDKs with their baselines, and check the manual's findings
+    Sdks(sdks::Args),
+    /// Measure how many known faults a campaign finds
+    #[command(disable_help_flag = true)]
+    Power {
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Bench(args) => bench::run(args),
+        Chore::Fuzz(args) => fuzz::run(&args),
+        Chore::Corpus(command) => corpus::run(command),
+        Chore::Coverage(args) => coverage::run(&args),
+        Chore::Sdks(args) => sdks::run(&args),
+        Chore::Power { args } => {
+            let shell = xshell::Shell::new()?;
+            Ok(cmd!(shell, "cargo run --quiet --release --package sigdiff-power -- {args...}")
+                .quiet()
+                .run()?)
+        }
     }
 }

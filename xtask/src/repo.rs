@@ -28,3 +28,10 @@ pub fn table(header: &[&str]) -> Table {
     table.load_preset(presets::ASCII_MARKDOWN).set_header(header);
     table
 }
+
+/// The files directly in `folder`, in order. A missing folder has none.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let entries =
+        walkdir::WalkDir::new(folder).max_depth(1).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+}

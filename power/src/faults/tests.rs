@@ -48,8 +48,7 @@ fn damaged(case: &Case) -> Vec<Case> {
             }
         }
     }
-    // A panic of the core itself is no accident of a fault.
-    cases.retain(|case| catch_unwind(|| core_answer(case)).is_ok());
+
     cases
 }
 

@@ -28,7 +28,10 @@ pub(super) fn recipes(op: Op) -> &'static [Recipe] {
             recipes.extend(singles.iter().flat_map(seen_another_way));
         } else {
             recipes.extend(singles.iter().flat_map(in_other_spots));
+            recipes.extend(singles.iter().flat_map(before_dot_segments));
+            recipes.extend(singles.iter().flat_map(in_later_parts));
         }
+        recipes.extend(singles.iter().filter_map(in_reverse_order));
         recipes.extend(ordinary(op));
         recipes.extend(each_character(op));
         recipes.extend(short_strings(op, 2));
@@ -42,6 +45,53 @@ pub(super) fn recipes(op: Op) -> &'static [Recipe] {
 fn in_other_spots(recipe: &Recipe) -> Vec<Recipe> {
     let [Edit::Put(part, text, _)] = recipe[..] else { return Vec::new() };
     Spot::FIXED[1..].iter().map(|&spot| vec![Edit::Put(part, text, spot)]).collect()
+}
+
+/// What means something in one part of a URL must be left alone in those after it.
+fn in_later_parts(recipe: &Recipe) -> Vec<Recipe> {
+    let (text, later): (_, &[Part]) = match recipe[..] {
+        [Edit::Set(Part::Path, text)] => (text, &[Part::Query, Part::Fragment]),
+        [Edit::Set(Part::Port | Part::Userinfo, text)] => (text, &[Part::Path, Part::Query]),
+        [Edit::Set(Part::Query, text)] => (text, &[Part::Fragment]),
+        _ => return Vec::new(),
+    };
+    later
+        .iter()
+        .filter(|_| text.len() < 32)
+        .map(|&part| vec![Edit::Put(part, text, Spot::End)])
+        .collect()
+}
+
+/// The same members, pairs, lines and components the other way round.
+fn in_reverse_order(recipe: &Recipe) -> Option<Recipe> {
+    let reversed =
+        |text: &str, separator| &*text.rsplit(separator).collect::<Vec<_>>().join(separator).leak();
+    let reverse = |&edit: &Edit<'static>| match edit {
+        Edit::Envelope(input, signature, label) => {
+            Edit::Envelope(reversed(input, ", "), reversed(signature, ", "), label)
+        }
+        Edit::Set(Part::Query, query) if query.contains('&') => {
+            Edit::Put(Part::Query, reversed(&query[1..], "&"), Spot::Whole)
+        }
+        Edit::Set(part @ (Part::Dictionary | Part::Digest), members) => {
+            Edit::Set(part, reversed(members, ", "))
+        }
+        _ => edit,
+    };
+    Some(recipe.iter().rev().map(reverse).collect()).filter(|other| other != recipe)
+}
+
+/// Removing dot segments is the one step in which a segment acts on its neighbour.
+fn before_dot_segments(recipe: &Recipe) -> Vec<Recipe> {
+    let segment = match recipe[..] {
+        [Edit::Put(Part::Path, text, _)] => format!("/a{text}"),
+        [Edit::Set(Part::Path, path)] if path.len() < 32 => path.into(),
+        _ => return Vec::new(),
+    };
+    let paths = ["", "/b"]
+        .into_iter()
+        .flat_map(|start| ["/..", "/.", "/../c"].map(|end| [start, &segment, end].concat()));
+    paths.map(|path| vec![Edit::Set(Part::Path, path.leak())]).collect()
 }
 
 /// The same oddity, through each other component that shows it.

@@ -8,7 +8,7 @@ use crate::peer::Link;
 use crate::reference::{Evaluation, answer_of, evaluate};
 use crate::sketch::{Part, Sketch, UrlParts};
 use crate::text::brief;
-use crate::{Answer, Case, Error, Op, Output, PeerInfo, Profile, Rule, interrupt};
+use crate::{Answer, Case, Error, Op, Output, Peer, PeerInfo, Profile, Rule, interrupt, panics};
 
 /// How an answer diverges from the one that it is held against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,12 @@ pub(crate) fn symptom(expected: &Answer, actual: &Answer) -> Option<Symptom> {
             .is_some_and(|(a, b)| a != b)
             .then_some(Symptom::WrongCode),
     }
+}
+
+/// Whether a campaign would count `peer`'s answer to `case` as a divergence.
+pub fn diverges(peer: &dyn Peer, case: &Case) -> bool {
+    let actual = panics::catch(|| peer.answer(case)).unwrap_or_else(Answer::Crash);
+    Reply { actual, rival: None }.symptom(&Asked::new(case.clone())).is_some()
 }
 
 /// A case with the core's answer.

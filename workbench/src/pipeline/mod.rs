@@ -8,5 +8,6 @@ mod moves;
 mod replay;
 mod shrink;
 
+pub use compare::diverges;
 pub(crate) use compare::{Asked, Reply, Sides, Symptom, symptom};
 pub(crate) use duel::Duel;

@@ -105,7 +105,8 @@ fn covered() -> Vec<Trait> {
             &[Cover("\"x-dict\";key=\"a\""), DICT, IS_DICT], &[Cover("\"x-dict\";key=\"b\""), Cover("\"x-dict\";key=\"a\""), DICT],
             &[Cover("\"content-digest\";key=\"sha-256\""), Header("content-digest", "sha-256=:QUJD:")],
         ]),
-        covers("binary-field", Rule::FieldBs, |component, _| component.has("bs")).by(&[&[Cover("\"x-text\";bs"), TEXT], &[Cover("\"x-text\";bs"), Header("x-text", "ab~ab?")]]),
+        covers("binary-field", Rule::FieldBs, |component, _| component.has("bs")).by(&[&[Cover("\"x-text\";bs"), TEXT], &[Cover("\"x-text\";bs"), Header("x-text", "ab~ab?")],
+            &[Cover("\"x-text\";bs"), TEXT, Header("x-text", "b")], &[Cover("\"x-text\";bs"), Header("x-text", " \u{ff}\r\n b")]]),
         covers("trailer-field", Rule::FieldValue, |component, _| component.has("tr"))
             .by(&[&[Cover("\"x-text\";tr"), Trailer("x-text", "b")], &[Cover("\"x-text\""), Cover("\"x-text\";tr"), TEXT, Trailer("x-text", "b")]]),
         covers("request-component", Rule::ComponentParams, |component, _| component.has("req"))

@@ -11,6 +11,8 @@ pub(super) enum Matcher {
     Unquoted(Regex),
     /// Each dot-separated label that passes.
     Label(fn(&str) -> bool),
+    /// Each character outside ASCII that passes.
+    Unicode(fn(char) -> bool),
     /// The whole text, if it passes.
     All(fn(&str) -> bool),
 }
@@ -43,6 +45,10 @@ impl Matcher {
                 };
                 text.split('.').filter(|label| passes(label)).map(span).collect()
             }
+            Self::Unicode(passes) => text
+                .match_indices(|c: char| !c.is_ascii() && passes(c))
+                .map(|(at, c)| at..at + c.len())
+                .collect(),
             Self::All(passes) => passes(text).then_some(0..text.len()).into_iter().collect(),
         }
     }

@@ -130,9 +130,8 @@ impl TraitId {
 /// The traits that name a cause: not those that another implies or cannot be written without.
 pub(crate) fn most_specific(traits: &TraitSet) -> TraitSet {
     let absorbs = |other: TraitId, id: TraitId| {
-        // What it takes to make the core refuse a component is part of that refusal.
-        let is_refusal = matches!(other.row().shape, Shape::Refused(_)) && id != other;
-        is_refusal || other.parent() == Some(id) || other.row().absorbs.contains(&id.name())
+        let is_part_of_refusal = other.row().is_refusal && !id.row().is_refusal;
+        is_part_of_refusal || other.parent() == Some(id) || other.row().absorbs.contains(&id.name())
     };
     traits.iter().copied().filter(|&id| !traits.iter().any(|&other| absorbs(other, id))).collect()
 }
@@ -149,6 +148,8 @@ struct Trait {
     open_in: &'static [Profile],
     parent: Option<&'static str>,
     absorbs: &'static [&'static str],
+    /// It is seen by the core's refusing the input. Whatever else that takes is part of it.
+    is_refusal: bool,
     shape: Shape,
     spellings: Vec<Vec<Edit<'static>>>,
 }
@@ -176,7 +177,17 @@ enum StandIn {
 
 impl Trait {
     fn new(name: &'static str, rule: Rule, shape: Shape) -> Self {
-        Self { name, rule, open_in: &[], parent: None, absorbs: &[], shape, spellings: Vec::new() }
+        let is_refusal = matches!(shape, Shape::Refused(_));
+        Self {
+            name,
+            rule,
+            open_in: &[],
+            parent: None,
+            absorbs: &[],
+            is_refusal,
+            shape,
+            spellings: Vec::new(),
+        }
     }
 
     fn text(
@@ -213,6 +224,10 @@ impl Trait {
     /// Traits of which it needs one to be written at all. They are left out of a cause's name.
     fn absorbs(self, absorbs: &'static [&'static str]) -> Self {
         Self { absorbs, ..self }
+    }
+
+    fn refusal(self) -> Self {
+        Self { is_refusal: true, ..self }
     }
 
     /// Spellings that go inside each of the trait's parts. The first is tried in all before the rest.

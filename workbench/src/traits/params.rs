@@ -71,6 +71,10 @@ pub(super) fn traits() -> Vec<Trait> {
             &[Envelope(INPUT, "sig1=QUJD", SIG1)], &[Envelope(INPUT, "sig1=\"QUJD\"", SIG1)], &[Envelope(INPUT, "sig1=(:QUJD:)", SIG1)], &[Envelope(INPUT, "sig1=:QUJD", SIG1)],
             &[Envelope(INPUT, "sig1=:TOKEN:,", SIG1)], &[Envelope(INPUT, "sig2=:TOKEN:", None)],
         ]),
+        envelope("malformed-signature-input", |sketch, refusal| envelope_oddity(sketch, refusal) == Some(Oddity::MalformedInput)).by(&[
+            &[Envelope("sig1=LIST, b=@1", "sig1=:TOKEN:, b=:QUJE:", SIG1)], &[Envelope("sig1=%\"\", sig1=LIST", SIGNATURE, SIG1)], &[Envelope("sig1=LIST, b=(", SIGNATURE, SIG1)],
+            &[Envelope("sig1=LIST,", SIGNATURE, SIG1)], &[Envelope("Sig1=LIST", "Sig1=:TOKEN:", Some("Sig1"))], &[Envelope("LIST", SIGNATURE, SIG1)],
+        ]),
         envelope("repeated-label", |sketch, refusal| envelope_oddity(sketch, refusal) == Some(Oddity::RepeatedLabel)).by(&[
             &[Envelope("sig1=(\"@path\"), sig1=LIST", SIGNATURE, SIG1)], &[Envelope(INPUT, "sig1=:QUJE:, sig1=:TOKEN:", SIG1)],
             &[Envelope("sig1=LIST\nsig1=LIST", SIGNATURE, SIG1)], &[Envelope("sig1=LIST, b=(), b=()", "sig1=:TOKEN:, b=:QUJE:", SIG1)],
@@ -91,7 +95,7 @@ pub(super) fn traits() -> Vec<Trait> {
         ]),
         envelope("odd-signature-fields", |sketch, refusal| envelope_oddity(sketch, refusal) == Some(Oddity::Other)).by(&[
             &[Envelope("a-b_c.d=LIST", "a-b_c.d=:TOKEN:", Some("a-b_c.d"))], &[Envelope("b=LIST", "b=:TOKEN:", Some("b"))], &[Envelope("*=LIST", "*=:TOKEN:", Some("*"))],
-            &[Envelope(" sig1=LIST ", "\tsig1=:TOKEN: ", SIG1)], &[Envelope(INPUT, "sig1=:TOKEN:;a_b=\"c-d=:e_f:\"", SIG1)], &[Envelope("Sig1=LIST", "Sig1=:TOKEN:", Some("Sig1"))],
+            &[Envelope(" sig1=LIST ", "\tsig1=:TOKEN: ", SIG1)], &[Envelope(INPUT, "sig1=:TOKEN:;a_b=\"c-d=:e_f:\"", SIG1)], 
         ]),
     ]
 }
@@ -100,6 +104,7 @@ pub(super) fn traits() -> Vec<Trait> {
 #[derive(PartialEq)]
 enum Oddity {
     Unpaired,
+    MalformedInput,
     RepeatedLabel,
     NoLabel,
     SeveralLabels,
@@ -125,6 +130,8 @@ fn envelope_oddity(sketch: &Sketch, refusal: Option<ErrorKind>) -> Option<Oddity
             )
         ) {
             Oddity::Unpaired
+        } else if refusal == Some(ErrorKind::MalformedParams) && draft.list.broken.is_none() {
+            Oddity::MalformedInput
         } else if labels
             .iter()
             .any(|labels| labels.iter().collect::<HashSet<_>>().len() < labels.len())

@@ -1,0 +1,6 @@
+//! The workbench's readers of lists, vector files and baselines.
+#![no_main]
+
+use sigdiff::internal::targets;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::report(targets::files(bytes)));
