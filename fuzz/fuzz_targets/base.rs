@@ -1,7 +1,6 @@
 //! An HTTP message: the core equals the model, and obeys the laws.
 #![no_main]
 
-use sigdiff::Op;
 use sigdiff::internal::targets;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::report(targets::core(Op::Base, bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| targets::report(targets::base(bytes)));

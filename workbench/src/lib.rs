@@ -67,6 +67,8 @@ pub mod internal {
     pub use crate::rulebook::rules_table;
 
     pub mod targets {
-        pub use crate::targets::{Failure, Target, core, files, generated, message, peers, report};
+        pub use crate::targets::{
+            Failure, Target, base, files, generated, message, peers, report, token, url,
+        };
     }
 }

@@ -22,6 +22,16 @@ pub struct Violation {
 
 type Law = fn(&Case, &Derived) -> Result<(), String>;
 
+/// The oracles of one operation.
+pub(crate) struct Suite {
+    model: fn(&Case) -> model::Verdict,
+    laws: &'static [(&'static str, Law)],
+}
+
+pub(crate) static URLS: Suite = Suite { model: model::of_url, laws: &URL_LAWS };
+pub(crate) static TOKENS: Suite = Suite { model: model::of_token, laws: &TOKEN_LAWS };
+pub(crate) static BASES: Suite = Suite { model: model::of_base, laws: &BASE_LAWS };
+
 const URL_LAWS: [(&str, Law); 4] = [
     ("url-is-ascii", url_is_ascii),
     ("url-is-stable", url_is_stable),
@@ -46,25 +56,32 @@ pub fn check(case: &Case) -> Result<(), Violation> {
 /// Runs the one oracle of this name: `core-equals-model`, or a law of the case's operation.
 pub fn check_law(case: &Case, law: &str) -> Result<(), Violation> {
     assert!(
-        law == "core-equals-model" || laws(case).iter().any(|(name, _)| *name == law),
+        law == "core-equals-model" || suite(case).laws.iter().any(|(name, _)| *name == law),
         "no law is named {law}"
     );
-    run(case, |name| name == law).map(drop)
+    run(suite(case), case, |name| name == law).map(drop)
 }
 
 /// The core's answer, once it has passed every oracle.
 pub(crate) fn checked(case: &Case) -> Result<Evaluation, Violation> {
-    run(case, |_| true)
+    run(suite(case), case, |_| true)
 }
 
-fn run(case: &Case, wanted: impl Fn(&str) -> bool) -> Result<Evaluation, Violation> {
+impl Suite {
+    pub fn check(&self, case: &Case) -> Result<(), Violation> {
+        run(self, case, |_| true).map(drop)
+    }
+}
+
+fn run(suite: &Suite, case: &Case, wanted: impl Fn(&str) -> bool) -> Result<Evaluation, Violation> {
     let outcome = panics::catch(|| {
         let core = evaluate(case);
         if wanted("core-equals-model") {
-            equals_model(case, &core).map_err(|detail| ("core-equals-model", detail))?;
+            equals_model(&(suite.model)(case), &core)
+                .map_err(|detail| ("core-equals-model", detail))?;
         }
         if let Ok(derived) = &core {
-            for &(name, law) in laws(case).iter().filter(|(name, _)| wanted(name)) {
+            for &(name, law) in suite.laws.iter().filter(|(name, _)| wanted(name)) {
                 law(case, derived).map_err(|detail| (name, detail))?;
             }
         }
@@ -74,19 +91,18 @@ fn run(case: &Case, wanted: impl Fn(&str) -> bool) -> Result<Evaluation, Violati
     outcome.map_err(|(law, detail)| Violation { law: law.into(), detail, case: case.clone() })
 }
 
-fn laws(case: &Case) -> &'static [(&'static str, Law)] {
+fn suite(case: &Case) -> &'static Suite {
     match case.input {
-        Input::Url(_) => &URL_LAWS,
-        Input::Token(_) => &TOKEN_LAWS,
-        Input::Base(_) => &BASE_LAWS,
+        Input::Url(_) => &URLS,
+        Input::Token(_) => &TOKENS,
+        Input::Base(_) => &BASES,
     }
 }
 
-fn equals_model(case: &Case, core: &Evaluation) -> Result<(), String> {
-    let model = model::evaluate(case);
+fn equals_model(model: &model::Verdict, core: &Evaluation) -> Result<(), String> {
     let comparable = core.as_ref().map_err(|error| error.code().map(|code| code.name()));
     let show = |derived: &Derived| match derived {
-        Derived { output, signature: None, tolerated: false } => text::visible_json(output),
+        Derived { output, bytes: None, tolerated: false } => text::visible_json(output),
         _ => format!("{derived:?}"),
     };
     holds(comparable == model.as_ref().map_err(|code| *code), || {
@@ -129,15 +145,13 @@ fn roles_agree(case: &Case, derived: &Derived) -> Result<(), String> {
 }
 
 fn token_round_trips(case: &Case, derived: &Derived) -> Result<(), String> {
-    let bytes = hex::decode(derived.output.hex.as_deref().unwrap_or_default())
-        .map_err(|error| error.to_string())?;
     let mut spelling = String::new();
-    token::encode(&bytes, case.profile, &mut spelling);
+    token::encode(derived.bytes.as_deref().unwrap_or_default(), case.profile, &mut spelling);
     let respelled = case.with_input(Input::Token(spelling));
     holds(derived.tolerated != (respelled == *case), || {
         format!("its canonical spelling is {respelled}")
     })?;
-    same_result(&respelled, &derived.output)
+    if derived.tolerated { same_result(&respelled, &derived.output) } else { Ok(()) }
 }
 
 fn base_is_ascii(_: &Case, derived: &Derived) -> Result<(), String> {
@@ -250,9 +264,9 @@ mod tests {
         for (op, wrong) in [(Op::Url, url), (Op::Token, Output::bytes(b"x")), (Op::Base, base)] {
             let case = Sketch::plain(op, Profile::Adcp30, Role::Verifier).to_case();
             let wrong = Derived::from(wrong);
-            assert!(equals_model(&case, &Ok(wrong.clone())).is_err());
+            assert!(equals_model(&(suite(&case).model)(&case), &Ok(wrong.clone())).is_err());
             for (name, law) in
-                laws(&case).iter().filter(|(name, _)| *name != "values-reach-the-base")
+                suite(&case).laws.iter().filter(|(name, _)| *name != "values-reach-the-base")
             {
                 assert!(law(&case, &wrong).is_err(), "{name}");
             }

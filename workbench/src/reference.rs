@@ -22,10 +22,16 @@ pub fn core_answer(case: &Case) -> Answer {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Derived {
     pub output: Output,
-    /// The signature that a verifier decoded.
-    pub signature: Option<Vec<u8>>,
+    /// The bytes of a token, or of the signature that a verifier decoded.
+    pub bytes: Option<Vec<u8>>,
     /// Whether a token's spelling was only tolerated.
     pub tolerated: bool,
+}
+
+impl Derived {
+    pub fn of_token(bytes: &[u8], tolerated: bool) -> Self {
+        Self { output: Output::bytes(bytes), bytes: Some(bytes.into()), tolerated }
+    }
 }
 
 impl From<Output> for Derived {
@@ -56,7 +62,7 @@ pub(crate) fn evaluate(case: &Case) -> Evaluation {
         Input::Token(text) => {
             let mut buffer = Vec::new();
             let token = token::decode(text, case.profile, &mut buffer)?;
-            Ok(Derived { tolerated: !token.is_canonical(), ..Output::bytes(token.bytes()).into() })
+            Ok(Derived::of_token(token.bytes(), !token.is_canonical()))
         }
         Input::Base(input) => {
             let message = Lent::new(&input.message);
@@ -84,7 +90,7 @@ fn build(case: &Case, input: &BaseInput, message: &impl sigdiff_core::Message) -
         let received = builder.for_verifier(message, input.label.as_deref())?;
         (received.base(), Some(received.signature().to_vec()))
     };
-    Ok(Derived { signature, ..Output::base(base.as_str().into()).into() })
+    Ok(Derived { bytes: signature, ..Output::base(base.as_str().into()).into() })
 }
 
 /// A message with its field values as bytes.

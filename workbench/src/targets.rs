@@ -9,11 +9,12 @@ use crate::campaign::in_offered_role;
 use crate::generate::arbitrary_case;
 use crate::input::list::Lines;
 use crate::input::{message, vectors};
+use crate::reference::evaluate;
 use crate::sketch::Sketch;
-use crate::traits::{self, Scene};
+use crate::traits::Scene;
 use crate::{
-    BaseInput, Baseline, Case, Checker, FieldType, Input, Op, Profile, Role, builtin_peers, oracle,
-    panics,
+    BaseInput, Baseline, Case, Checker, FieldType, Input, Op, Profile, Role, Violation,
+    builtin_peers, oracle, panics,
 };
 
 /// A broken oracle.
@@ -98,14 +99,30 @@ pub fn report(outcome: Result<(), Failure>) {
     }
 }
 
-/// The `url`, `token` and `base` targets.
-pub fn core(op: Op, bytes: &[u8]) -> Result<(), Failure> {
-    literal(op, bytes).map_or(Ok(()), |case| check_core(&one_variant(case, bytes)))
+/// The `url` target. It and `token` keep clear of the code for messages: libFuzzer reads the
+/// counters of all linked code after every input.
+pub fn url(bytes: &[u8]) -> Result<(), Failure> {
+    oracle::URLS
+        .check(&text_variant(Input::Url(text_of(bytes)), variant_number(bytes)))
+        .map_err(Failure::from)
+}
+
+/// The `token` target.
+pub fn token(bytes: &[u8]) -> Result<(), Failure> {
+    oracle::TOKENS
+        .check(&text_variant(Input::Token(text_of(bytes)), variant_number(bytes)))
+        .map_err(Failure::from)
+}
+
+/// The `base` target.
+pub fn base(bytes: &[u8]) -> Result<(), Failure> {
+    literal(Op::Base, bytes)
+        .map_or(Ok(()), |case| check_core(&variant(case, variant_number(bytes))))
 }
 
 /// The `url_peers`, `token_peers` and `base_peers` targets.
 pub fn peers(op: Op, bytes: &[u8]) -> Result<(), Failure> {
-    literal(op, bytes).map_or(Ok(()), |case| check_peers(&one_variant(case, bytes)))
+    literal(op, bytes).map_or(Ok(()), |case| check_peers(&variant(case, variant_number(bytes))))
 }
 
 /// The `generated` target.
@@ -154,10 +171,9 @@ pub fn files(bytes: &[u8]) -> Result<(), Failure> {
 /// A URL or token is the bytes themselves. A base is message text with `Signature-Input`; a
 /// response's request may follow it, and `x-dict`, `x-list` and `x-item` have those types.
 fn literal(op: Op, bytes: &[u8]) -> Option<Case> {
-    let text = || String::from_utf8_lossy(bytes).into_owned();
     let (role, input) = match op {
-        Op::Url => (Role::Signer, Input::Url(text())),
-        Op::Token => (Role::Signer, Input::Token(text())),
+        Op::Url => (Role::Signer, Input::Url(text_of(bytes))),
+        Op::Token => (Role::Signer, Input::Token(text_of(bytes))),
         Op::Base => {
             let (message, rest) = message::parse(bytes, "https").ok()?;
             let request = message::parse(rest, "https")
@@ -198,15 +214,22 @@ fn generate(bytes: &[u8]) -> Case {
 const VARIANTS: usize = 9;
 
 fn variant(mut case: Case, number: usize) -> Case {
+    let Input::Base(input) = &mut case.input else { return text_variant(case.input, number) };
     case.profile = Profile::ALL[number % 3];
-    let role = if number / 3 == 0 { Role::Signer } else { Role::Verifier };
-    match &mut case.input {
-        Input::Url(_) => case.role = role,
-        Input::Token(_) => {}
-        Input::Base(input) if number / 3 == 2 && case.role == Role::Verifier => input.label = None,
-        Input::Base(_) => return in_offered_role(case, &[role]),
+    match number / 3 {
+        0 => return in_offered_role(case, &[Role::Signer]),
+        1 => {}
+        _ => input.label = None,
     }
-    case
+    in_offered_role(case, &[Role::Verifier])
+}
+
+fn text_variant(input: Input, number: usize) -> Case {
+    Case::new(Profile::ALL[number % 3], Role::ALL[number / 3 % 2], input)
+}
+
+fn text_of(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
 }
 
 /// `case` under every profile and role.
@@ -216,23 +239,28 @@ pub(crate) fn variants(case: &Case) -> Vec<Case> {
 }
 
 /// The bytes choose, so that the whole input stays literal text.
-fn one_variant(case: Case, bytes: &[u8]) -> Case {
-    variant(case, (bytes.len() + bytes.last().copied().map_or(0, usize::from)) % VARIANTS)
+fn variant_number(bytes: &[u8]) -> usize {
+    (bytes.len() + bytes.last().copied().map_or(0, usize::from)) % VARIANTS
 }
 
-pub(crate) fn check_core(case: &Case) -> Result<(), Failure> {
-    oracle::check(case).map_err(|violation| {
-        let traits =
-            panics::catch(|| traits::name_of(&traits::most_specific(&traits::detect(case))))
-                .ok()
-                .flatten();
-        let key = format!("{} {} {}", violation.law, case.op(), traits.unwrap_or_default());
-        Failure {
-            key: key.trim_end().into(),
+/// A finding in the core is the broken law, and what the core made of the input.
+impl From<Violation> for Failure {
+    fn from(violation: Violation) -> Self {
+        let verdict = match panics::catch(|| evaluate(&violation.case)) {
+            Ok(Ok(_)) => "accepts".into(),
+            Ok(Err(error)) => format!("rejects {}", error.rule()),
+            Err(_) => "panics".into(),
+        };
+        Self {
+            key: format!("{} {} {verdict}", violation.law, violation.case.op()),
             text: violation.to_string(),
             case: Some(violation.case),
         }
-    })
+    }
+}
+
+pub(crate) fn check_core(case: &Case) -> Result<(), Failure> {
+    Ok(oracle::check(case)?)
 }
 
 pub(crate) fn check_peers(case: &Case) -> Result<(), Failure> {

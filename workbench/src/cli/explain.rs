@@ -107,7 +107,10 @@ fn what_the_core_did(case: &Case) -> Vec<String> {
                         .map(|line| paint(STRONG, line)),
                 );
             }
-            rows.add("signature", derived.signature.as_ref().map(hex::encode));
+            rows.add(
+                "signature",
+                derived.bytes.as_ref().filter(|_| case.op() == Op::Base).map(hex::encode),
+            );
             rows.add(
                 "spelling",
                 (case.op() == Op::Token).then(|| {

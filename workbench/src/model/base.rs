@@ -42,7 +42,7 @@ pub(super) fn build(input: &BaseInput, profile: Profile, role: Role) -> Result<D
         base += &format!("{}: {value}\n", field::serialize(item.clone().into()));
     }
     base += &format!("\"@signature-params\": {}", field::serialize(member));
-    Ok(Derived { signature, ..Output::base(base).into() })
+    Ok(Derived { bytes: signature, ..Output::base(base).into() })
 }
 
 fn check_limits(message: &Message) -> Result<(), Refusal> {

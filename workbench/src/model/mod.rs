@@ -18,22 +18,32 @@ enum Refusal {
 }
 
 /// The result, or the code of the refusal.
-pub(crate) fn evaluate(case: &Case) -> Result<Derived, Option<&'static str>> {
-    let outcome = match &case.input {
-        Input::Url(text) => url::read(text, case.profile, case.role)
-            .map(|url| Output::url(url.target_uri, url.authority).into())
-            .map_err(|_| Refusal::Url),
-        Input::Token(text) => token::decode(text, case.profile).map(|bytes| Derived {
-            tolerated: token::encode(&bytes, case.profile) != *text,
-            ..Output::bytes(&bytes).into()
-        }),
-        Input::Base(input) => base::build(input, case.profile, case.role),
-    };
-    outcome.map_err(|refusal| {
-        case.profile.is_adcp().then_some(match refusal {
-            Refusal::Url => "request_target_uri_malformed",
-            Refusal::UnicodeHost | Refusal::Header => "request_signature_header_malformed",
-        })
+pub(crate) type Verdict = Result<Derived, Option<&'static str>>;
+
+// One entry point for each operation, so that a fuzz target links only its own. Each refuses the
+// cases of the others.
+
+pub(crate) fn of_url(case: &Case) -> Verdict {
+    let Input::Url(text) = &case.input else { return Err(None) };
+    let url = url::read(text, case.profile, case.role).map_err(|_| code(Refusal::Url, case))?;
+    Ok(Output::url(url.target_uri, url.authority).into())
+}
+
+pub(crate) fn of_token(case: &Case) -> Verdict {
+    let Input::Token(text) = &case.input else { return Err(None) };
+    let bytes = token::decode(text, case.profile).map_err(|refusal| code(refusal, case))?;
+    Ok(Derived::of_token(&bytes, token::encode(&bytes, case.profile) != *text))
+}
+
+pub(crate) fn of_base(case: &Case) -> Verdict {
+    let Input::Base(input) = &case.input else { return Err(None) };
+    base::build(input, case.profile, case.role).map_err(|refusal| code(refusal, case))
+}
+
+fn code(refusal: Refusal, case: &Case) -> Option<&'static str> {
+    case.profile.is_adcp().then_some(match refusal {
+        Refusal::Url => "request_target_uri_malformed",
+        Refusal::UnicodeHost | Refusal::Header => "request_signature_header_malformed",
     })
 }
 

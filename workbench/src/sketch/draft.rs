@@ -134,15 +134,20 @@ impl Draft {
             return (draft, url, None);
         }
         draft.label = input.label.clone();
-        let labels = draft.labels("signature-input");
-        let default = if labels.contains(&"sig1") { Some(&"sig1") } else { labels.first() };
-        let label = input.label.as_deref().or(default.copied()).unwrap_or_default().to_owned();
+        let label = draft.selected_label().to_owned();
         let list = draft.lift("signature-input", &label, LIST, |value| Some(value));
         draft.list = list.map_or_else(List::plain, |text| List::of(&text));
         let token = draft.lift("signature", &label, TOKEN, |value| {
             Some(value.strip_prefix(':')?.split_once(':')?.0)
         });
         (draft, url, token)
+    }
+
+    /// The label given, else `sig1` if `Signature-Input` has it, else its first.
+    pub fn selected_label(&self) -> &str {
+        let labels = self.labels("signature-input");
+        let default = labels.iter().find(|label| **label == "sig1").or(labels.first());
+        self.label.as_deref().or(default.copied()).unwrap_or_default()
     }
 
     /// The keys of a dictionary header, repeats included.

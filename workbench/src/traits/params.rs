@@ -89,7 +89,9 @@ pub(super) fn traits() -> Vec<Trait> {
             &[Envelope("sig1=LIST, b=()", SIGNATURE, SIG1)], &[Envelope(INPUT, "sig1=:TOKEN:, b=:A+B-:", SIG1)], &[Envelope(INPUT, "sig1=:TOKEN:, b=:!:", SIG1)],
             &[Envelope("b=();tag=\", sig1=()\", sig1=LIST", "b=:QUJE:, sig1=:TOKEN:", SIG1)],
         ]),
-        envelope("label-not-given", |sketch, refusal| envelope_oddity(sketch, refusal) == Some(Oddity::NoLabel)).open().by(&[
+        Trait::whole("label-not-given", Rule::SignaturePair, |sketch, _| sketch.role == Role::Verifier && sketch.draft.as_ref().is_some_and(|draft| draft.label.is_none()), |sketch| {
+            sketch.draft.iter_mut().for_each(|draft| draft.label = Some(draft.selected_label().into()));
+        }).open().kind_of("verifier-role").by(&[
             &[Envelope("b=(\"@method\"), sig1=LIST", "b=:QUJE:, sig1=:TOKEN:", None)], &[Envelope("c=LIST, b=(\"@method\")", "b=:QUJE:, c=:TOKEN:", None)],
             &[Envelope(INPUT, SIGNATURE, None)], &[Envelope("b=LIST", "b=:TOKEN:", None)],
         ]),
@@ -106,7 +108,6 @@ enum Oddity {
     Unpaired,
     MalformedInput,
     RepeatedLabel,
-    NoLabel,
     SeveralLabels,
     Other,
 }
@@ -116,7 +117,8 @@ fn envelope_oddity(sketch: &Sketch, refusal: Option<ErrorKind>) -> Option<Oddity
     let mut templates: Vec<_> =
         draft.lines.iter().filter(|line| line.is_envelope()).map(Line::template).collect();
     templates.sort();
-    if templates == [SIGNATURE, INPUT] && draft.label.as_deref() == SIG1 && sketch.token.is_some() {
+    if templates == [SIGNATURE, INPUT] && draft.selected_label() == "sig1" && sketch.token.is_some()
+    {
         return None;
     }
     let labels = [draft.labels("signature-input"), draft.labels("signature")];
@@ -137,8 +139,6 @@ fn envelope_oddity(sketch: &Sketch, refusal: Option<ErrorKind>) -> Option<Oddity
             .any(|labels| labels.iter().collect::<HashSet<_>>().len() < labels.len())
         {
             Oddity::RepeatedLabel
-        } else if draft.label.is_none() {
-            Oddity::NoLabel
         } else if labels.iter().any(|labels| labels.len() > 1) {
             Oddity::SeveralLabels
         } else {
