@@ -22,7 +22,7 @@ try {
 
   await page.locator(".grid tr", { hasText: "backslash-in-path" }).locator("a.cell:visible").press("Enter");
   const finding = page.locator("article:target");
-  assert.match(await finding.innerText(), /backslash-in-path in url[^]*Partner[^]*sigdiff explain/);
+  assert.match(await finding.innerText(), /backslash-in-path in peer url[^]*Partner[^]*sigdiff explain/);
   assert.equal(Math.abs((await finding.boundingBox()).y) < 100, true, "the finding is in view");
 
   await page.getByLabel("Kind").selectOption("crash");

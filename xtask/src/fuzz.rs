@@ -27,6 +27,9 @@ pub struct Args {
     /// More corpora to start from, with a folder for each target. Repeats
     #[arg(long, value_name = "DIR")]
     seeds: Vec<PathBuf>,
+    /// Do without AddressSanitizer, which takes a second build
+    #[arg(long)]
+    no_sanitizer: bool,
 }
 
 #[derive(Default)]
@@ -46,7 +49,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut table =
         repo::table(&["Target", "Executions a second", "Edges covered", "New inputs", "Failures"]);
     let mut failures = 0;
-    for fuzzer in fuzzer::build(&args.targets)? {
+    for fuzzer in fuzzer::build(&args.targets, !args.no_sanitizer)? {
         eprintln!("Fuzzing {} for {} s", fuzzer.name, args.time);
         let outcome = fuzz(&fuzzer, args, &scratch)?;
         for (finding, path) in &outcome.failures {
@@ -93,7 +96,8 @@ fn fuzz(fuzzer: &Fuzzer, args: &Args, scratch: &Path) -> Result<Outcome> {
         let job = || {
             let mut command = fuzzer.command(artifacts.path());
             command
-                .args(["-max_len=4096", "-print_final_stats=1"])
+                .arg("-print_final_stats=1")
+                .arg(format!("-max_len={}", fuzzer.longest_input()))
                 .arg(format!("-max_total_time={}", (budget - outcome.time).as_secs().max(1)));
             finish(
                 command

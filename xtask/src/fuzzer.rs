@@ -21,8 +21,8 @@ pub fn target_names() -> Vec<String> {
     sources.iter().filter_map(|path| Some(path.file_stem()?.to_str()?.to_owned())).collect()
 }
 
-/// Builds the targets named, or all of them.
-pub fn build(names: &[String]) -> Result<Vec<Fuzzer>> {
+/// Builds the targets named, or all of them. Sanitizing needs a nightly toolchain, and is left out without one.
+pub fn build(names: &[String], sanitize: bool) -> Result<Vec<Fuzzer>> {
     let known = target_names();
     for name in names {
         ensure!(
@@ -45,18 +45,19 @@ pub fn build(names: &[String]) -> Result<Vec<Fuzzer>> {
         is_present(cmd!(shell, "cargo fuzz --version")),
         "cargo-fuzz is missing; install it with `cargo install cargo-fuzz --locked`"
     );
-    let has_nightly = is_present(cmd!(shell, "rustup run nightly rustc --version"));
+    let can_sanitize = sanitize && is_present(cmd!(shell, "rustup run nightly rustc --version"));
     let host = cmd!(shell, "rustc --print host-tuple").read()?;
 
     let build_one = |name: &String| {
-        let sanitized = has_nightly && name == NATIVE;
+        let sanitized = can_sanitize && name == NATIVE;
         let (program, prefix, sanitizer) = if sanitized {
             ("rustup", &["run", "nightly", "cargo"][..], "address")
         } else {
             ("cargo", &[][..], "none")
         };
+        // Tracing comparisons halves the rate, and the dictionaries hold what it would learn.
         let folder = repo::target().join(format!("fuzz-build-{sanitizer}"));
-        cmd!(shell, "{program} {prefix...} fuzz build --sanitizer {sanitizer} --codegen-units 8 --target {host} --target-dir {folder} {name}").env("CARGO_TERM_QUIET", "true").run()?;
+        cmd!(shell, "{program} {prefix...} fuzz build --sanitizer {sanitizer} --no-trace-compares --codegen-units 8 --target {host} --target-dir {folder} {name}").env("CARGO_TERM_QUIET", "true").run()?;
         Ok(Fuzzer { name: name.clone(), binary: folder.join(&host).join("release").join(name) })
     };
     if names.is_empty() { &known } else { names }.iter().map(build_one).collect()
@@ -78,6 +79,11 @@ impl Fuzzer {
             if self.name == "message" { "base" } else { self.name.trim_end_matches("_peers") };
         Some(repo::root().join(format!("fuzz/dictionaries/{subject}.dict")))
             .filter(|path| path.exists())
+    }
+
+    /// Room for several of the core's blocks, or for a message. Longer inputs are left to the generators.
+    pub fn longest_input(&self) -> usize {
+        if self.name.starts_with("url") || self.name.starts_with("token") { 200 } else { 2048 }
     }
 
     /// Whether its inputs are literal text. The generator target's bytes lose their meaning when

@@ -6,6 +6,7 @@ mod coverage;
 mod findings;
 mod fuzz;
 mod fuzzer;
+mod mutants;
 mod repo;
 mod sdks;
 
@@ -26,6 +27,11 @@ enum Chore {
     Coverage(coverage::Args),
     /// Compare the real SDKs with their baselines, and check the manual's findings
     Sdks(sdks::Args),
+    /// Run cargo-mutants on the core, with these arguments, and hold it to a floor
+    Mutants {
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
     /// Measure how many known faults a campaign finds
     #[command(disable_help_flag = true)]
     Power {
@@ -41,6 +47,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Corpus(command) => corpus::run(command),
         Chore::Coverage(args) => coverage::run(&args),
         Chore::Sdks(args) => sdks::run(&args),
+        Chore::Mutants { args } => mutants::run(&args),
         Chore::Power { args } => {
             let shell = xshell::Shell::new()?;
             Ok(cmd!(shell, "cargo run --quiet --release --package sigdiff-power -- {args...}")

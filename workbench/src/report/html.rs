@@ -188,7 +188,11 @@ fn summary(results: &Results, groups: &[Group<'_>]) -> Vec<String> {
         counts.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         let top: Vec<_> =
             counts.iter().take(3).map(|(rule, count)| format!("{rule} ({count})")).collect();
-        if top.is_empty() { String::new() } else { format!(" Most are under {}.", top.join(", ")) }
+        if top.is_empty() {
+            String::new()
+        } else {
+            format!("  Commonest rules: {}.", top.join(", "))
+        }
     };
     let required =
         groups.iter().filter(|group| group.lead().standing == Standing::Required).count();

@@ -111,7 +111,7 @@ fn heading(group: &Group<'_>, width: usize) -> String {
     format!(
         "{new}{kind} {title}  {} {}",
         paint(QUIET, format!("[{}: {rule}{}]", lead.op, lead.standing)),
-        group.peers().join(", ")
+        group.peers()
     )
 }
 

@@ -16,15 +16,25 @@ impl<'a> Group<'a> {
         self.findings[0]
     }
 
-    /// Each peer once.
-    pub fn peers(&self) -> Vec<String> {
-        let mut peers: Vec<String> = Vec::new();
-        for name in self.findings.iter().map(|finding| brief(&finding.peer, 60)) {
-            if !peers.contains(&name) {
-                peers.push(name);
+    /// The peers that show the lead's kind, then the others by their kinds.
+    pub fn peers(&self) -> String {
+        let mut by_kind: Vec<(Kind, Vec<String>)> = Vec::new();
+        for finding in &self.findings {
+            let name = brief(&finding.peer, 60);
+            match by_kind.iter_mut().find(|(kind, _)| *kind == finding.kind) {
+                Some((_, names)) if names.contains(&name) => {}
+                Some((_, names)) => names.push(name),
+                None => by_kind.push((finding.kind, vec![name])),
             }
         }
-        peers
+        let list = |(kind, names): (Kind, Vec<String>)| {
+            if kind == self.lead().kind {
+                names.join(", ")
+            } else {
+                format!("{kind}: {}", names.join(", "))
+            }
+        };
+        by_kind.into_iter().map(list).collect::<Vec<_>>().join("; ")
     }
 }
 
@@ -37,6 +47,7 @@ pub(crate) fn groups(results: &Results) -> Vec<Group<'_>> {
             !finding.is_grave(),
             finding.expected.output().is_none(),
             finding.kind,
+            finding.standing,
         )
     };
     let mut by_cause = BTreeMap::<_, Vec<_>>::new();

@@ -189,7 +189,8 @@ fn ipv6_of(host: &str) -> Option<Ipv6Addr> {
 }
 
 fn is_a_label(label: &str) -> bool {
-    label.is_ascii() && label.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("xn--"))
+    let is_plain = label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    is_plain && label.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("xn--"))
 }
 
 fn is_valid_idn(label: &str) -> bool {

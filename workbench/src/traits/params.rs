@@ -77,7 +77,7 @@ pub(super) fn traits() -> Vec<Trait> {
         ]),
         envelope("repeated-label", |sketch, refusal| envelope_oddity(sketch, refusal) == Some(Oddity::RepeatedLabel)).by(&[
             &[Envelope("sig1=(\"@path\"), sig1=LIST", SIGNATURE, SIG1)], &[Envelope(INPUT, "sig1=:QUJE:, sig1=:TOKEN:", SIG1)],
-            &[Envelope("sig1=LIST\nsig1=LIST", SIGNATURE, SIG1)], &[Envelope("sig1=LIST, b=(), b=()", "sig1=:TOKEN:, b=:QUJE:", SIG1)],
+            &[Envelope("sig1=LIST\nsig1=LIST", SIGNATURE, SIG1)], &[Envelope("sig1=LIST, b, b", SIGNATURE, SIG1)], &[Envelope("sig1=LIST, b=(), b=()", "sig1=:TOKEN:, b=:QUJE:", SIG1)],
         ]),
         envelope("several-labels", |sketch, refusal| envelope_oddity(sketch, refusal) == Some(Oddity::SeveralLabels)).by(&[
             &[Envelope("b=(\"@method\");keyid=\"l\", sig1=LIST", "b=:QUJE:, sig1=:TOKEN:", SIG1)],

@@ -76,7 +76,7 @@ fn a_fault_without_a_trait_is_keyed_by_its_part() {
 #[test]
 fn a_fault_in_every_answer_hides_no_other() {
     let adds_a_line_feed =
-        format!(r#"*'"base"'*'@path'*) {REJECT};; *'"base"'*) l=${{l%???}}'\n"}}}}';;"#);
+        format!(r#"*'"base":'*'@path'*) {REJECT};; *'"base":'*) l=${{l%???}}'\n"}}}}';;"#);
     let results = Scratch::new().results(
         1,
         "diff --op base --cases 1400 --peer-cmd",

@@ -1,0 +1,91 @@
+name: nightly
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+concurrency: nightly
+
+jobs:
+  fuzz:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        target: [url, token, base, url_peers, token_peers, base_peers, generated, message, files]
+        shard: [1, 2]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/cache/restore@v4
+        with:
+          path: kept
+          key: corpora-${{ github.run_id }}
+          restore-keys: corpora-
+      - if: matrix.target == 'url_peers'
+        run: rustup toolchain install nightly --profile minimal
+      - run: cargo install --locked cargo-fuzz --version 0.13.2
+      - run: cargo xtask fuzz ${{ matrix.target }} --time 1800 --jobs 4 --seeds kept --out shard
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: shard-${{ matrix.target }}-${{ matrix.shard }}
+          path: shard
+          retention-days: 2
+
+  merge:
+    needs: fuzz
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: shard-*
+          path: shards
+      - uses: actions/upload-artifact@v4
+        with:
+          name: failures
+          path: shards/*/failures
+          if-no-files-found: ignore
+      - uses: actions/cache/restore@v4
+        with:
+          path: kept
+          key: corpora-${{ github.run_id }}
+          restore-keys: corpora-
+      - run: cargo install --locked cargo-fuzz --version 0.13.2
+      - run: cargo xtask corpus merge --into kept corpora shards
+      - uses: actions/cache/save@v4
+        with:
+          path: kept
+          key: corpora-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: corpora
+          path: kept
+
+  measure:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup component add llvm-tools
+      - run: cargo xtask coverage
+      - run: cargo xtask power
+      - run: .ci/package
+
+  mutants:
+    runs-on: ubuntu-latest
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - run: cargo install --locked cargo-mutants --version 27.1.0
+      - run: cargo xtask mutants
+      - if: always()
+        uses: actions/upload-artifact@v4
+        with:
+          name: mutants
+          path: mutants.out/*.txt
