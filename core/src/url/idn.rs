@@ -51,7 +51,10 @@ fn blame(host: &str) -> ErrorKind {
         let label = label.replace(['\u{200c}', '\u{200d}'], "");
         !label.is_ascii() && !converts(&label, &mut Discard)
     };
-    if host.split('.').any(fails_alone) {
+    // Past 1,000 characters `idna` refuses a label for its length alone, as if it were invalid.
+    if host.split('.').any(|label| label.chars().nth(LABEL_BYTES).is_some()) {
+        ErrorKind::LongIdnLabel
+    } else if host.split('.').any(fails_alone) {
         ErrorKind::InvalidUnicodeLabel
     } else {
         ErrorKind::InvalidIdnHost

@@ -214,6 +214,7 @@ fn idn_label_length() {
         &[
             (&format!("http://{}ü/", a(55)), To(&format!("http://xn--{}-8yf/", a(55)))),
             (&format!("http://{}ü/", a(56)), No(long.clone())),
+            (&format!("http://{}ü/", a(1500)), No(long.clone())),
             (&format!("http://{}.ü/", a(64)), No(long.clone())),
             (&format!("http://{}/", "ü".repeat(63)), No(long.clone())),
             (&format!("http://{}.ü/", "ü".repeat(64)), No(long.clone())),
