@@ -7,7 +7,14 @@ static REQUESTED: AtomicBool = AtomicBool::new(false);
 #[cfg(feature = "cli")]
 pub(crate) fn install() {
     // Without a handler the signal ends the process as usual, which is no reason not to run.
-    _ = ctrlc::set_handler(|| REQUESTED.store(true, Ordering::Relaxed));
+    let mut first = None;
+    _ = ctrlc::set_handler(move || {
+        REQUESTED.store(true, Ordering::Relaxed);
+        // A run that waits on its own input never gets to a next step, so a later Ctrl-C ends it.
+        if first.get_or_insert_with(std::time::Instant::now).elapsed().as_secs() >= 2 {
+            std::process::exit(130);
+        }
+    });
 }
 
 pub(crate) fn is_requested() -> bool {

@@ -93,7 +93,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
     // A command that takes a built-in peer's name does not inherit its findings.
     let is_builtin =
         |name: &str| links.iter().any(|link| link.info().name == name && link.command().is_none());
-    let mut baseline = stored.unwrap_or_else(|| Baseline::builtin().of_peers(is_builtin));
+    let baseline = stored.unwrap_or_else(|| Baseline::builtin().of_peers(is_builtin));
     let sides = match &args.between[..] {
         [first, second] => vec![pair(first, second, &links)?],
         _ => links.iter().map(|link| Sides::new(Arc::clone(link), None)).collect(),
@@ -109,7 +109,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
             seed: args.seed,
             shard: args.shard,
         },
-        baseline: baseline.clone(),
+        baseline,
         given: (!args.inputs.is_empty()).then(|| Box::new(given) as _),
         peers_are_optional: args.peers.is_empty() && args.between.is_empty(),
     };
@@ -117,6 +117,8 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
 
     let accepted = args.baseline.filter(|_| args.accept && !results.interrupted);
     if let Some(path) = &accepted {
+        // Read again: another run may have written to it meanwhile.
+        let mut baseline = load_baseline(path, true)?;
         baseline.accept(&results);
         baseline.save(path)?;
     }

@@ -1,14 +1,13 @@
-//! Asking, and telling whether two answers diverge.
+//! Telling whether two answers diverge.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::peer::Link;
+use sigdiff_core::ErrorKind;
+
 use crate::reference::{Evaluation, answer_of, evaluate};
-use crate::sketch::{Part, Sketch, UrlParts};
-use crate::text::brief;
-use crate::{Answer, Case, Error, Op, Output, Peer, PeerInfo, Profile, Rule, interrupt, panics};
+use crate::sketch::{Line, Part, Sketch, UrlParts};
+
+use crate::{Answer, Case, Input, Output, Peer, Rule, panics};
 
 /// How an answer diverges from the one that it is held against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +71,26 @@ impl Asked {
         Self { case, core: answer_of(&evaluation), refusal: evaluation.err() }
     }
 
+    /// Whether a message is at fault both in its URL and elsewhere. No spec orders those checks,
+    /// so either code is right.
+    fn has_two_right_codes(&self) -> bool {
+        let mut sketch = Sketch::of(&self.case);
+        let (Some(draft), Some(url)) = (&mut sketch.draft, &mut sketch.url) else { return false };
+        let url = std::mem::replace(url, UrlParts::plain());
+        let mut other_hosts = draft
+            .lines
+            .iter_mut()
+            .filter(|line| line.names_authority() && !line.mirrors_url())
+            .peekable();
+        let url_is_suspect = other_hosts.peek().is_some()
+            || evaluate(&self.case.with_input(Input::Url(url.join()))).is_err();
+        other_hosts.for_each(Line::mirror_url);
+        // A raw non-ASCII host has the other code.
+        let is_also_not_ascii = !url[Part::Host].is_ascii()
+            && self.refusal.as_ref().is_some_and(|error| error.kind() != ErrorKind::NonAsciiHost);
+        url_is_suspect && (is_also_not_ascii || evaluate(&sketch.to_case()).is_err())
+    }
+
     /// The core's limits are no spec's, so past them only a crash or a timeout counts.
     pub fn is_past_limit(&self) -> bool {
         self.refusal.as_ref().is_some_and(|error| error.rule() == Rule::Limits)
@@ -92,8 +111,11 @@ impl Reply {
     }
 
     pub fn symptom(&self, asked: &Asked) -> Option<Symptom> {
-        symptom(self.standard(asked), &self.actual)
-            .filter(|symptom| symptom.is_failure() || !asked.is_past_limit())
+        symptom(self.standard(asked), &self.actual).filter(|&symptom| match symptom {
+            Symptom::Crash | Symptom::Timeout => true,
+            Symptom::WrongCode if asked.has_two_right_codes() => false,
+            _ => !asked.is_past_limit(),
+        })
     }
 
     /// Whether it was judged at all. A skip is neither agreement nor divergence.
@@ -156,85 +178,6 @@ fn differing_places(expected: &Output, actual: &Output) -> BTreeSet<String> {
     places
 }
 
-/// A peer, and the rival that it is compared with if that is not the core.
-pub(crate) struct Sides {
-    pub peer: Arc<dyn Link>,
-    pub rival: Option<Arc<dyn Link>>,
-    /// What both offer, under the name that findings and baselines use.
-    pub info: PeerInfo,
-    requests: AtomicU64,
-}
-
-impl Sides {
-    pub fn new(peer: Arc<dyn Link>, rival: Option<Arc<dyn Link>>) -> Self {
-        let mut info = peer.info().clone();
-        if let Some(other) = rival.as_ref().map(|rival| rival.info()) {
-            info.name = format!("{} vs {}", info.name, other.name);
-            info.version = format!("{} vs {}", info.version, other.version);
-            info.ops.retain(|op| other.ops.contains(op));
-            info.profiles.retain(|profile| other.profiles.contains(profile));
-            info.roles.retain(|role| other.roles.contains(role));
-        }
-        Self { peer, rival, info, requests: AtomicU64::new(0) }
-    }
-
-    /// Replies in order, to at least one case: it stops after a reply that cost a restart.
-    pub fn ask(&self, cases: &[&Case]) -> Result<Vec<Reply>, Error> {
-        if interrupt::is_requested() {
-            return Err(Error::Interrupted);
-        }
-        let actual = self.peer.ask_offered(cases)?;
-        let replies: Vec<_> = match &self.rival {
-            Some(rival) => {
-                let others = rival.ask_offered(&cases[..actual.len()])?;
-                actual
-                    .into_iter()
-                    .zip(others)
-                    .map(|(actual, other)| Reply { actual, rival: Some(other) })
-                    .collect()
-            }
-            None => actual.into_iter().map(|actual| Reply { actual, rival: None }).collect(),
-        };
-        self.requests.fetch_add(replies.len() as u64, Ordering::Relaxed);
-        Ok(replies)
-    }
-
-    pub fn ask_all(&self, cases: &[&Case]) -> Result<Vec<Reply>, Error> {
-        let mut replies = Vec::with_capacity(cases.len());
-        while replies.len() < cases.len() {
-            replies.extend(self.ask(&cases[replies.len()..])?);
-        }
-        Ok(replies)
-    }
-
-    pub fn observe(&self, case: Case) -> Result<Observation, Error> {
-        let reply = self.ask_all(&[&case])?.remove(0);
-        Ok(Observation { asked: Asked::new(case), reply })
-    }
-
-    /// Asks the plainest input of an offered operation. A peer that fails on it cannot be used.
-    pub fn observe_plain(&self, op: Op, profile: Profile) -> Result<Observation, Error> {
-        let seen =
-            self.observe(Sketch::plain(op, profile, self.info.roles_for(op)[0]).to_case())?;
-        for (link, answer) in std::iter::once((&self.peer, &seen.reply.actual))
-            .chain(self.rival.iter().zip(&seen.reply.rival))
-        {
-            if let Answer::Crash(what) | Answer::Died(what) | Answer::Timeout(what) = answer {
-                return Err(link.unusable(format!(
-                    "expected an answer to the plainest input, {}, but got: {}",
-                    seen.case(),
-                    brief(what, 400)
-                )));
-            }
-        }
-        Ok(seen)
-    }
-
-    pub fn requests(&self) -> u64 {
-        self.requests.load(Ordering::Relaxed)
-    }
-}
-
 /// A case with every answer to it.
 #[derive(Clone, Debug)]
 pub(crate) struct Observation {
@@ -249,5 +192,24 @@ impl Observation {
 
     pub fn symptom(&self) -> Option<Symptom> {
         self.reply.symptom(&self.asked)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sketch::Edit;
+    use crate::{Op, Profile, Role};
+
+    #[test]
+    fn a_code_is_compared_only_where_there_is_one_fault() {
+        let (bad_url, bad_component) = (Edit::Set(Part::Host, "[::1"), Edit::Cover("x"));
+        let symptom = |edits: &[Edit<'_>]| {
+            let asked =
+                Asked::new(Sketch::plain(Op::Base, Profile::Adcp30, Role::Signer).edited(edits));
+            Reply { actual: Answer::reject_with_code("", "other"), rival: None }.symptom(&asked)
+        };
+        assert_eq!([symptom(&[bad_url]), symptom(&[bad_component])], [Some(Symptom::WrongCode); 2]);
+        assert_eq!(symptom(&[bad_url, bad_component]), None);
     }
 }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::compare::{Asked, Reply, Sides};
+use super::compare::{Asked, Reply};
 use super::lane::Lane;
+use super::sides::Sides;
 use crate::baseline::Entry;
 use crate::results::{Fixed, PeerReport};
 use crate::{Baseline, Error, Finding, Op, Profile};

@@ -8,7 +8,8 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::compare::{Asked, Observation, Reply, Sides, Symptom};
+use super::compare::{Asked, Observation, Reply, Symptom};
+use super::sides::Sides;
 use crate::baseline::Entry;
 use crate::peer::map_in_parallel;
 use crate::sketch::{Part, Sketch};

@@ -7,7 +7,9 @@ mod lane;
 mod moves;
 mod replay;
 mod shrink;
+mod sides;
 
 pub use compare::diverges;
-pub(crate) use compare::{Asked, Reply, Sides, Symptom, symptom};
+pub(crate) use compare::{Asked, Reply, Symptom, symptom};
 pub(crate) use duel::Duel;
+pub(crate) use sides::Sides;

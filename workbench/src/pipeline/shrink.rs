@@ -11,6 +11,9 @@ use crate::{Case, Error};
 
 /// Counted, not timed, so that a witness is the same on every machine.
 const MOST_CANDIDATES: usize = 3000;
+/// While a case is large, fewer candidates are tried, down to a floor.
+const MOST_TEXT: usize = 20 << 20;
+const FEWEST_CANDIDATES: usize = 100;
 /// Each step of a fatal cause costs a restart, and perhaps a whole timeout.
 const MOST_FATAL_STEPS: usize = 24;
 
@@ -94,7 +97,9 @@ impl Shrinker<'_> {
             .chain(stand_ins.map(|case| (case, Step::StandIn)))
             .chain(moves::on_text(&sketch).map(cut));
         for (candidate, step) in candidates {
-            if self.tried.len() >= MOST_CANDIDATES * 1000 / (1000 + self.size.text / 8) {
+            if self.tried.len()
+                >= (MOST_TEXT / self.size.text.max(1)).clamp(FEWEST_CANDIDATES, MOST_CANDIDATES)
+            {
                 break;
             }
             if self.tried.insert(candidate.clone()) && self.take(candidate, step)? {
