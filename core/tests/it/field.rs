@@ -73,7 +73,12 @@ fn sf_serializes_strictly() {
     }
     let malformed = required(MalformedField, Rule::FieldSf);
     check_value(ALL, &lines("item", &["1", "2"]), r#""item";sf"#, Err(malformed.at(1)));
-    check_value(ALL, &lines("list", &["a, @1"]), r#""list";sf"#, Err(malformed.at(3)));
+    check_value(
+        ALL,
+        &lines("list", &["a, @1"]),
+        r#""list";sf"#,
+        Err(open(MalformedField, Rule::FieldSf).at(3)),
+    );
     let unknown = required(UnknownFieldType, Rule::FieldSf);
     check_value(ALL, &lines("a", &["1"]), r#""a";sf"#, Err(unknown));
 }

@@ -37,9 +37,16 @@ fn parameters_are_one_inner_list() {
     for params in ["", "(), ()"] {
         check_signer(ALL, &with(&[]), params, Some(not_a_list.clone()));
     }
-    for (params, offset) in [("(", 1), ("();A", 3), ("() x", 3), ("();a=@1", 5), ("();a=%\"b\"", 5)]
-    {
-        let malformed = required(MalformedParams, Rule::Params);
+    let (broken, of_rfc9651) =
+        (required(MalformedParams, Rule::Params), open(MalformedParams, Rule::Params));
+    for (params, offset, malformed) in [
+        ("(", 1, &broken),
+        ("();A", 3, &broken),
+        ("() x", 3, &broken),
+        ("();a=@x", 5, &broken),
+        ("();a=@1", 5, &of_rfc9651),
+        ("();a=%\"b\"", 5, &of_rfc9651),
+    ] {
         check_signer(ALL, &with(&[]), params, Some(malformed.at(offset)));
         check_verifier(ALL, &with(&[]).signed(params), Some(malformed.at("sig1=".len() + offset)));
     }

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::message_flags::MessageFlags;
@@ -6,21 +6,20 @@ use super::peer_flags::PeerFlags;
 use super::{Outcome, by_name, print_lines};
 use crate::campaign::in_offered_role;
 use crate::explain::steps;
-use crate::explain::their_base::Dispute;
+
 use crate::input::paths;
 use crate::peer::Link;
 use crate::pipeline::symptom;
 use crate::reference::{answer_of, evaluate};
-use crate::report::style::{BAD, GOOD, NOTABLE, QUIET, STRONG, paint};
-use crate::report::terminal::{Rows, caret, painted};
-use crate::report::view::{self, Marked};
+use crate::report::style::{BAD, GOOD, QUIET, STRONG, paint};
+use crate::report::terminal::{Rows, caret};
+use crate::report::view;
 use crate::text::brief;
 use crate::{
-    Answer, Case, Error, Input, Op, Profile, Role, Rule, Standing, core_answer, rulebook, stored,
-    traits,
+    Answer, Case, Error, Input, Op, Profile, Role, Rule, Standing, core_answer, rulebook, traits,
 };
 
-const WIDTH: usize = 400;
+pub(super) const WIDTH: usize = 400;
 
 /// One input: what the core did and by which rule, and every peer's answer beside it
 #[derive(clap::Args)]
@@ -70,7 +69,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
 
     let mut lines = what_the_core_did(&case);
     if let Some(path) = &args.their_base {
-        lines.extend(their_base(&case, path)?);
+        lines.extend(super::explain_base::compare(&case, path)?);
     }
     if args.their_base.is_none() || !args.peers.is_empty() {
         let links = args.peers.start_or_builtin()?;
@@ -148,7 +147,7 @@ fn what_the_core_did(case: &Case) -> Vec<String> {
         .concat()
 }
 
-fn rule_in_words(rule: Rule, standing: Standing) -> String {
+pub(super) fn rule_in_words(rule: Rule, standing: Standing) -> String {
     let text = rulebook::text_of(rule);
     format!("{rule} ({standing}): {} [{}]", text.sentence(standing), text.source)
 }
@@ -204,49 +203,5 @@ fn what_the_peers_did(
         }
         lines.extend(rows.into_lines());
     }
-    Ok(lines)
-}
-
-fn their_base(case: &Case, path: &Path) -> Result<Vec<String>, Error> {
-    let bytes = paths::read(path)?;
-    let theirs = stored::text(path, &bytes)?;
-    let core = core_answer(case);
-    let mut lines = vec![String::new(), paint(STRONG, "Their base")];
-    let Some(ours) = core.output().and_then(|output| output.base.as_deref()) else {
-        lines.push("  The core builds no base for this message, so there is nothing to compare theirs with.".into());
-        return Ok(lines);
-    };
-    if ours == theirs {
-        lines.push(format!(
-            "  {} If the signature fails, look at the key, the algorithm and the token.",
-            paint(GOOD, "The two bases are identical.")
-        ));
-        return Ok(lines);
-    }
-    let dispute = Dispute { case, ours, theirs };
-    let (line, byte) = dispute.first_difference();
-    lines.push(format!("  They first differ at line {line}, byte {byte}:"));
-    let [our_line, their_line] =
-        [ours, theirs].map(|base| base.split_inclusive('\n').nth(line - 1).unwrap_or_default());
-    // A line feed that both have is not worth showing.
-    let (our_line, their_line) = our_line
-        .strip_suffix('\n')
-        .zip(their_line.strip_suffix('\n'))
-        .unwrap_or((our_line, their_line));
-    let marked = Marked::against(their_line, our_line, WIDTH);
-    let mut rows = Rows::default();
-    rows.add("ours", [painted(&Marked::against(our_line, their_line, WIDTH))]);
-    rows.add("theirs", [painted(&marked), caret(&marked.before)]);
-    match dispute.explain() {
-        Some(mistakes) => {
-            for mistake in mistakes {
-                rows.add("cause", [paint(NOTABLE, mistake.what)]);
-                rows.add("rule", mistake.rule.map(|rule| rule_in_words(rule, Standing::Required)));
-            }
-            rows.add("", ["That reproduces their base byte for byte.".into()]);
-        }
-        None => rows.add("cause", ["unknown: no known mistake reproduces their bytes. They may have seen another message.".into()]),
-    }
-    lines.extend(rows.into_lines());
     Ok(lines)
 }

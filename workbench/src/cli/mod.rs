@@ -3,6 +3,7 @@
 mod check;
 mod diff;
 mod explain;
+mod explain_base;
 mod init;
 mod message_flags;
 mod output_flags;

@@ -1,10 +1,10 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Outcome;
 use super::output_flags::OutputFlags;
 use crate::input::paths;
 use crate::report::merge::merge;
-use crate::{Error, stored};
+use crate::{Error, Results, stored};
 
 /// Merge result files, and render them
 #[derive(clap::Args)]
@@ -17,12 +17,23 @@ pub(super) struct Args {
     output: OutputFlags,
 }
 
-pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
-    let all = args
-        .results
+fn read(path: &Path) -> Result<Results, Error> {
+    let results: Results = stored::parse_versioned(path, &paths::read(path)?)?;
+    match results
+        .findings
         .iter()
-        .map(|path| stored::parse_versioned(path, &paths::read(path)?))
-        .collect::<Result<_, _>>()?;
+        .find(|finding| results.peers.iter().all(|peer| peer.name != finding.peer))
+    {
+        Some(stray) => Err(Error::file(
+            path,
+            format!("a finding is of `{}`, which is not among `peers`", stray.peer),
+        )),
+        None => Ok(results),
+    }
+}
+
+pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
+    let all = args.results.iter().map(|path| read(path)).collect::<Result<_, _>>()?;
     args.output.check_paths(&args.results)?;
     args.output.emit(&merge(all))
 }

@@ -125,6 +125,9 @@ static MISTAKES: &[Mistake] = &[
     mistake("they uppercased the escapes in the query", Some(Rule::Query), |_, base| edit_url(base, URL_COMPONENTS, Part::Query, |query| replaced(query, ESCAPE, str::to_ascii_uppercase))),
     mistake("they sorted the query", Some(Rule::Query), |_, base| edit_url(base, URL_COMPONENTS, Part::Query, sorted)),
     mistake("they reordered the signature parameters", Some(Rule::Params), |dispute, base| dispute.with_their_order(base)),
+    mistake("their text has other whitespace at the ends of lines (perhaps from an editor or logger)", None, |dispute, base| {
+        if trimmed_lines(base).eq(trimmed_lines(dispute.theirs)) { dispute.theirs } else { base }.into()
+    }),
     mistake("their base has a trailing line feed (unless an editor or logger added it to the file)", None, |_, base| format!("{base}\n")),
     mistake("their lines end in CRLF (unless an editor or logger did that to the file)", None, |_, base| base.replace('\n', "\r\n")),
 ];
@@ -161,6 +164,10 @@ fn edit_url(
         .map(|line| edit_line(line).unwrap_or(line.into()))
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+fn trimmed_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.split(['\r', '\n']).map(str::trim_end).filter(|line| !line.is_empty())
 }
 
 fn other_scheme(scheme: &str) -> String {

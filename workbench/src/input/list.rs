@@ -1,5 +1,5 @@
-//! One input a line, streamed. A byte-order mark, line endings, blank lines and `#` comments
-//! change nothing.
+//! One input a line, streamed. A byte-order mark, line endings, spaces around a line, blank
+//! lines and `#` comments change nothing.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, Read};
@@ -45,8 +45,13 @@ impl<R: BufRead> Lines<R> {
             .ok()
             .filter(|_| !is_utf16)
             .ok_or_else(|| fault(&stored::NOT_UTF8))?;
-        let is_input = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
-        self.ready.extend(text.split(['\r', '\n']).filter(is_input).map(String::from));
+        let is_input = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
+        self.ready.extend(
+            text.split(['\r', '\n'])
+                .map(|line| line.trim_matches([' ', '\t']))
+                .filter(is_input)
+                .map(String::from),
+        );
         Ok(!bytes.is_empty())
     }
 }
@@ -78,9 +83,13 @@ mod tests {
 
     #[test]
     fn the_way_it_was_saved_changes_nothing() {
-        for saved in
-            ["a\nb c\n", "\u{feff}a\r\nb c", "# title\n\n \t\na\n  # note\nb c\n\n", "a\rb c\r"]
-        {
+        for saved in [
+            "a\nb c\n",
+            "\u{feff}a\r\nb c",
+            "# title\n\n \t\na\n  # note\nb c\n\n",
+            "a\rb c\r",
+            " a \nb c\t",
+        ] {
             assert_eq!(read(saved.as_bytes()).unwrap(), ["a", "b c"], "{saved:?}");
         }
     }

@@ -71,6 +71,25 @@ impl Asked {
         Self { case, core: answer_of(&evaluation), refusal: evaluation.err() }
     }
 
+    /// AdCP names no code for a component that RFC 9421 cannot resolve.
+    fn has_no_fixed_code(&self) -> bool {
+        use Rule::*;
+        let is_of_rfc9421 = |rule| {
+            matches!(
+                rule,
+                ComponentDuplicate
+                    | ComponentName
+                    | ComponentParams
+                    | FieldValue
+                    | FieldSf
+                    | Derived
+                    | QueryParam
+                    | BaseAscii
+            )
+        };
+        self.refusal.as_ref().is_some_and(|error| is_of_rfc9421(error.rule()))
+    }
+
     /// Whether a message is at fault both in its URL and elsewhere. No spec orders those checks,
     /// so either code is right.
     fn has_two_right_codes(&self) -> bool {
@@ -113,7 +132,7 @@ impl Reply {
     pub fn symptom(&self, asked: &Asked) -> Option<Symptom> {
         symptom(self.standard(asked), &self.actual).filter(|&symptom| match symptom {
             Symptom::Crash | Symptom::Timeout => true,
-            Symptom::WrongCode if asked.has_two_right_codes() => false,
+            Symptom::WrongCode if asked.has_no_fixed_code() || asked.has_two_right_codes() => false,
             _ => !asked.is_past_limit(),
         })
     }
@@ -202,7 +221,7 @@ mod tests {
     use crate::{Op, Profile, Role};
 
     #[test]
-    fn a_code_is_compared_only_where_there_is_one_fault() {
+    fn a_code_is_compared_only_where_a_spec_fixes_it() {
         let (bad_url, bad_component) = (Edit::Set(Part::Host, "[::1"), Edit::Cover("x"));
         let symptom = |edits: &[Edit<'_>]| {
             let asked =
@@ -210,6 +229,9 @@ mod tests {
             Reply { actual: Answer::reject_with_code("", "other"), rival: None }.symptom(&asked)
         };
         assert_eq!([symptom(&[bad_url]), symptom(&[bad_component])], [Some(Symptom::WrongCode); 2]);
-        assert_eq!(symptom(&[bad_url, bad_component]), None);
+        assert_eq!(
+            [symptom(&[bad_url, bad_component]), symptom(&[Edit::Cover("\"x-absent\"")])],
+            [None; 2]
+        );
     }
 }

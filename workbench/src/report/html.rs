@@ -314,6 +314,6 @@ fn card(finding: &Finding, results: &Results, ids: &mut HashSet<String>) -> Card
         rule,
         exhibits,
         note: finding.note.as_deref().map(visible),
-        command: view::command(finding, results),
+        command: super::command::reproducing(finding, results),
     }
 }

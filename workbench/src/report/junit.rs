@@ -28,7 +28,10 @@ pub(crate) fn render(results: &Results, fails: impl Fn(&Finding) -> bool) -> Str
                 TestCaseStatus::success()
             };
             status.set_message(view::kind_meaning(finding.kind)).set_type(finding.kind.to_string());
-            status.set_description(format!("{finding}\n  $ {}", view::command(finding, results)));
+            status.set_description(format!(
+                "{finding}\n  $ {}",
+                super::command::reproducing(finding, results)
+            ));
             let key = finding.key();
             let kind = key.kind.map(|kind| format!(" {kind}")).unwrap_or_default();
             let mut test = TestCase::new(format!("{}{kind}", visible(&key.cause)), status);

@@ -1,5 +1,6 @@
 //! Reports, all rendered from one [`Results`](crate::Results).
 
+mod command;
 pub(crate) mod html;
 pub(crate) mod junit;
 pub(crate) mod merge;

@@ -146,7 +146,7 @@ fn details(finding: &Finding, results: &Results) -> Vec<String> {
         rows.add_answer("was", &view::answer_lines(was, &finding.actual, WIDTH), false);
     }
     rows.add("verdict", view::verdict(finding));
-    let command = view::command(finding, results);
+    let command = super::command::reproducing(finding, results);
     let command = if command.len() > LONGEST_COMMAND {
         "(too long to show; --html has the command, --json the case)".into()
     } else {

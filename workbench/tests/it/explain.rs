@@ -59,6 +59,7 @@ fn their_base_is_explained_only_by_what_reproduces_it() {
         (BASE.replace("https", "http"), "line 2", "another scheme"),
         (format!("{BASE}\n"), "line 3", "trailing line feed"),
         (format!("{reordered}\n").replace("%3a", "%3A"), "uppercased", "reordered"),
+        (BASE.replace('\n', " \r\n") + "\n\n", "line 1", "whitespace at the ends"),
         (BASE.replace("a//b", "a/c"), "line 2", "no known mistake"),
     ];
     for (theirs, place, cause) in logged {

@@ -11,7 +11,7 @@ use sfv::{BareItemFromInput, ItemSerializer, KeyRef, Parser, Version};
 use super::{Field, Item, Member, Span, Store, StoredParam};
 use crate::base::FieldType;
 use crate::base::index::{Index, Scope};
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Standing};
 
 impl Store {
     /// Parses `input`, and reports a failure as `malformed`. A repeated key keeps its first
@@ -35,7 +35,19 @@ impl Store {
             FieldType::List => parser.parse_list_with_visitor(&mut reader),
             FieldType::Item => parser.parse_item_with_visitor(reader.open_member(None)),
         };
-        outcome.map_err(|error| malformed.at(error.index().unwrap_or_default()))?;
+        outcome.map_err(|error| {
+            let offset = error.index().unwrap_or_default();
+            // A date or a display string: that RFC 9651 does not apply is our ruling.
+            let is_later_type = matches!(
+                input.get(offset..),
+                Some([b'@', b'-' | b'0'..=b'9', ..] | [b'%', b'"', ..])
+            );
+            malformed.at(offset).with_standing(if is_later_type {
+                Standing::Open
+            } else {
+                Standing::Required
+            })
+        })?;
         reader.field.members.end = reader.store.members.len();
         Ok(reader.field)
     }
