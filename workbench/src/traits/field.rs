@@ -71,11 +71,11 @@ fn structured_values() -> Vec<Trait> {
             .like(Part::Dictionary, &[r#"a="b,c=1""#, r#"a="b  c""#, r#"a="b;c""#]),
         syntax("empty-string", VALUES, r#""""#, Text("\"a\"")).by(&[&[Param("nonce=\"\"")], &[Param("keyid=\"\"")]]).like(Part::Dictionary, &["a=\"\""]),
         item("decimal", r"-?[0-9]+\.[0-9]*").like(Part::Dictionary, &["a=1.5", "a=1.50", "a=1.0", "a=-0.0", "a=0.001", "a=999999999999.999", "a=01.5"]).by(&[&[Param("x=1.0")]]),
-        item("large-integer", "-?(?:[0-9]{11,}|[2-9][0-9]{9})")
+        item("large-integer", "[1-9][0-9]{10,}|[2-9][0-9]{9}")
             .by(&[&[Param("expires=2147483648")], &[Param("expires=4294967296")], &[Param("created=1700000000000")], &[Param("expires=999999999999999")]])
-            .like(Part::Dictionary, &["a=999999999999999", "a=-999999999999999", "a=4294967296"]),
+            .like(Part::Dictionary, &["a=999999999999999", "a=4294967296"]),
         item("odd-integer", "-[0-9]+|0[0-9]*").by(&[&[Param("created=0")], &[Param("created=-1")], &[Param("created=01")], &[Param("expires=0")]])
-            .like(Part::Dictionary, &["a=0", "a=-1", "a=007", "a=-0"]),
+            .like(Part::Dictionary, &["a=0", "a=-1", "a=007", "a=-0", "a=-999999999999999"]),
         item("boolean", r"\?[01]").like(Part::Dictionary, &["a=?1", "a=?0", "a=?1;b=?1"]).like(Structured, &["?1"]).by(&[&[Param("x=?1")], &[Param("x=?0")]]),
         item("byte-sequence", ":[^:]*:").like(Part::Dictionary, &["a=:QUJD:", "a=:QQ:", "a=:QR==:", "a=::", "a=:+/8=:"]).by(&[&[Param("x=:QQ:")]]),
         syntax("item-parameters", FIELDS, "; *[^;,) ]*", Text("")).like(Part::Dictionary, &["a=1;b=2", "a=1;b", "a=1;c=1;b=2", "a=1;b=1;b=2", "a=1; b=2"]).like(Structured, &["a;b=1"]),

@@ -130,8 +130,8 @@ fn names() -> Vec<Trait> {
         Trait::text("long-label", Rule::HostAscii, &[Host], Matcher::Label(is_long_label), Filler).open().like(Host, &[
             long("", "a", 64, ".example"), long("", "a", 63, ".example"), long("ü", "a", 55, ".example"),
         ]),
-        Trait::text("long-host", Rule::HostAscii, &[Host], Matcher::All(|host| host.len() > 200), Plain).open()
-            .like(Host, &[long("", "abc.", 62, "example"), long("a.", "abc.", 61, "example"), long("ab.", "abc.", 61, "example"), long("", "ü.", 70, "example"), long("", "a.", 2000, "example")]),
+        Trait::text("long-host", Rule::HostAscii, &[Host], Matcher::All(is_long_host), Plain).open()
+            .like(Host, &[long("", "abc.", 62, "example"), long("a.", "abc.", 61, "example"), long("ab.", "abc.", 61, "example"), long("", "ü.", 32, "example"), long("", "a.", 2000, "example")]),
         Trait::whole("single-label-host", Rule::HostAscii, |sketch, _| is_single_label(host_of(sketch)), |sketch| {
             sketch.url.iter_mut().filter(|url| is_single_label(&url[Host])).for_each(|url| url[Host] += ".example");
         }).like(Host, &["a", "localhost"]),
@@ -170,14 +170,13 @@ fn has_right_to_left(sketch: &Sketch) -> bool {
         .any(|label| PATTERN.is_match(decoded(label).as_deref().unwrap_or(label)))
 }
 
-/// Why a signer refuses the host on its own, if it is an internationalized one.
+/// Why an AdCP signer refuses the host on its own, if it is an internationalized one.
 fn idn_refusal(sketch: &Sketch) -> Option<ErrorKind> {
     let host =
         Some(host_of(sketch)).filter(|host| !host.is_ascii() || host.split('.').any(is_a_label))?;
     sigdiff_core::url::canonicalize(
         &format!("https://{host}/"),
-        sketch.profile,
-        Role::Signer,
+        Profile::Adcp30, Role::Signer,
         &mut String::new(),
     )
     .err()
@@ -202,6 +201,11 @@ fn is_valid_idn(label: &str) -> bool {
 /// Near or past 63 bytes. Punycode makes a Unicode label longer than its UTF-8.
 fn is_long_label(label: &str) -> bool {
     label.len() > if label.is_ascii() { 48 } else { 32 }
+}
+
+/// Near or past the 253 bytes of DNS. Each Unicode label grows by `xn--` and more.
+fn is_long_host(host: &str) -> bool {
+    host.len() + 6 * host.split('.').filter(|label| !label.is_ascii()).count() > 200
 }
 
 fn is_single_label(host: &str) -> bool {
