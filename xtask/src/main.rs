@@ -10,6 +10,8 @@ mod mutants;
 mod repo;
 mod sdks;
 
+use std::process::ExitCode;
+
 use clap::Parser;
 use xshell::cmd;
 
@@ -40,8 +42,14 @@ enum Chore {
     },
 }
 
-fn main() -> anyhow::Result<()> {
-    match Chore::parse() {
+fn main() -> ExitCode {
+    let Err(error) = run(Chore::parse()) else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run(chore: Chore) -> anyhow::Result<()> {
+    match chore {
         Chore::Bench(args) => bench::run(args),
         Chore::Fuzz(args) => fuzz::run(&args),
         Chore::Corpus(command) => corpus::run(command),
