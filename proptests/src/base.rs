@@ -19,6 +19,11 @@ fn there_is_one_line_for_each_component_and_one_more() {
 }
 
 #[test]
+fn policy_sees_what_is_signed() {
+    law_holds(Op::Base, "policy-sees-what-is-signed");
+}
+
+#[test]
 fn reordering_different_fields_changes_nothing() {
     law_holds(Op::Base, "field-order-is-ignored");
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sfv::{List, ListEntry, Parser};
 use sigdiff_core::token;
 
-use crate::reference::{Derived, Evaluation, evaluate};
+use crate::reference::{Derived, Evaluation, evaluate, with_base};
 use crate::{BaseInput, Case, Input, Output, Role, Rule, model, panics, text};
 
 /// A bug in the core, or in the model.
@@ -39,9 +39,10 @@ const URL_LAWS: [(&str, Law); 4] = [
     ("roles-agree", roles_agree),
 ];
 const TOKEN_LAWS: [(&str, Law); 1] = [("token-round-trips", token_round_trips)];
-const BASE_LAWS: [(&str, Law); 6] = [
+const BASE_LAWS: [(&str, Law); 7] = [
     ("base-is-ascii", base_is_ascii),
     ("one-line-per-component", one_line_per_component),
+    ("policy-sees-what-is-signed", policy_sees_what_is_signed),
     ("field-order-is-ignored", field_order_is_ignored),
     ("uncovered-fields-are-ignored", uncovered_fields_are_ignored),
     ("values-reach-the-base", values_reach_the_base),
@@ -167,6 +168,33 @@ fn one_line_per_component(_: &Case, derived: &Derived) -> Result<(), String> {
     let params = Parser::new(params_of(derived)).parse::<List>().unwrap_or_default();
     let matches = matches!(&params[..], [ListEntry::InnerList(list)] if base.split('\n').count() == list.items.len() + 1);
     holds(matches, || format!("{base:?}"))
+}
+
+/// What a verifier's policy asks of a base is what the base's last line says.
+fn policy_sees_what_is_signed(case: &Case, derived: &Derived) -> Result<(), String> {
+    let params = Parser::new(params_of(derived)).parse::<List>().unwrap_or_default();
+    let (Input::Base(input), [ListEntry::InnerList(list)]) = (&case.input, &params[..]) else {
+        return Err("there are no parameters".into());
+    };
+    let agrees = with_base(case, input, |base, _| {
+        let names = list
+            .items
+            .iter()
+            .filter_map(|item| item.bare_item.as_string())
+            .map(|name| name.as_str())
+            .chain(["x-absent"]);
+        let covers = |name: &str| {
+            base_of(derived).split('\n').any(|line| line.starts_with(&format!("\"{name}\": ")))
+        };
+        base.signature_params() == params_of(derived)
+            && names.take(8).all(|name| base.covers(name) == covers(name))
+            && list.params.iter().take(8).all(|(key, value)| {
+                base.integer_param(key.as_str()) == value.as_integer().map(i64::from)
+                    && base.string_param(key.as_str()).as_deref()
+                        == value.as_string().map(|text| text.as_str())
+            })
+    });
+    holds(agrees == Ok(true), || format!("the parameters are {}", params_of(derived)))
 }
 
 fn field_order_is_ignored(case: &Case, derived: &Derived) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! The core, asked in the workbench's terms.
 
-use sigdiff_core::base::{self, Builder};
+use sigdiff_core::base::{self, Base, Builder};
 use sigdiff_core::{Control, Error, Reply, Role, token, url};
 
 use crate::case::value_bytes;
@@ -64,17 +64,32 @@ pub(crate) fn evaluate(case: &Case) -> Evaluation {
             let token = token::decode(text, case.profile, &mut buffer)?;
             Ok(Derived::of_token(token.bytes(), !token.is_canonical()))
         }
-        Input::Base(input) => {
-            let message = Lent::new(&input.message);
-            match &input.request {
-                Some(request) => build(case, input, &Reply::new(&message, &Lent::new(request))),
-                None => build(case, input, &message),
-            }
-        }
+        Input::Base(input) => with_base(case, input, |base, signature| Derived {
+            bytes: signature.map(Vec::from),
+            ..Output::base(base.as_str().into()).into()
+        }),
     }
 }
 
-fn build(case: &Case, input: &BaseInput, message: &impl sigdiff_core::Message) -> Evaluation {
+/// Builds the base, and lends it and a verifier's signature to `read`.
+pub(crate) fn with_base<T>(
+    case: &Case,
+    input: &BaseInput,
+    read: impl FnOnce(Base<'_>, Option<&[u8]>) -> T,
+) -> Result<T, Error> {
+    let message = Lent::new(&input.message);
+    match &input.request {
+        Some(request) => build(case, input, &Reply::new(&message, &Lent::new(request)), read),
+        None => build(case, input, &message, read),
+    }
+}
+
+fn build<T>(
+    case: &Case,
+    input: &BaseInput,
+    message: &impl sigdiff_core::Message,
+    read: impl FnOnce(Base<'_>, Option<&[u8]>) -> T,
+) -> Result<T, Error> {
     let mut builder = Builder::new(case.profile);
     for (name, field_type) in &input.field_types {
         let field_type = match field_type {
@@ -84,13 +99,15 @@ fn build(case: &Case, input: &BaseInput, message: &impl sigdiff_core::Message) -
         };
         builder.declare(name, field_type);
     }
-    let (base, signature) = if case.role == Role::Signer {
-        (builder.for_signer(message, input.signature_params.as_deref().unwrap_or_default())?, None)
+    if case.role == Role::Signer {
+        Ok(read(
+            builder.for_signer(message, input.signature_params.as_deref().unwrap_or_default())?,
+            None,
+        ))
     } else {
         let received = builder.for_verifier(message, input.label.as_deref())?;
-        (received.base(), Some(received.signature().to_vec()))
-    };
-    Ok(Derived { bytes: signature, ..Output::base(base.as_str().into()).into() })
+        Ok(read(received.base(), Some(received.signature())))
+    }
 }
 
 /// A message with its field values as bytes.

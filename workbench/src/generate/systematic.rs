@@ -154,6 +154,7 @@ fn each_character(op: Op) -> Vec<Recipe> {
     let each_part = vocabulary::parts(op).iter().flat_map(|&part| put(part, &characters));
     match op {
         Op::Url => each_part
+            .chain(put(Part::Host, &unicode_sample()))
             .chain(put(Part::Path, &escapes))
             .chain(put(Part::Query, &escapes[..0x80]))
             .collect(),
@@ -192,6 +193,11 @@ fn each_character(op: Op) -> Vec<Recipe> {
                 .collect()
         }
     }
+}
+
+/// A few characters from each block of scripts and symbols, since IDNA tables differ by block.
+fn unicode_sample() -> Vec<&'static str> {
+    (0xa0..0x3400).step_by(32).filter_map(char::from_u32).map(|c| &*c.to_string().leak()).collect()
 }
 
 fn short_strings(op: Op, length: u32) -> Vec<Recipe> {

@@ -81,9 +81,9 @@ fn international() -> Vec<Trait> {
         unicode("right-to-left-host", RIGHT_TO_LEFT)
             .like(Host, &["\u{5d0}\u{5d1}.example", "\u{627}\u{628}.example", "\u{5d0}1.example", "\u{627}\u{661}.example", "\u{5d0}\u{5b8}.example"])
             .inside(&["\u{5d0}"]),
-        unicode("combining-mark", r"\p{M}").inside(&["\u{308}", "\u{301}\u{323}", "\u{94d}", "\u{345}"]),
+        unicode("combining-mark", r"\p{M}").inside(&["\u{308}", "\u{301}\u{323}", "\u{94d}", "\u{345}", "\u{488}", "\u{fe20}"]),
         Trait::text("mapped-to-ascii", Rule::HostIdn, &[Host], Matcher::Unicode(|c| mapped(&c.to_string()).contains(|c: char| c.is_ascii())), Text("ü")).kind_of("unicode-host")
-            .inside(&["ａ", "Ａ", "ﬁ", "ſ", "K", "™", "－", "＿", "／", "：", "＠", "％", "℀", "⑴", "\u{37e}", "\u{a0}", "¨"]).like(Host, &["ｘｎ－－ｔｄａ.example"]),
+            .inside(&["ａ", "Ａ", "ﬁ", "ſ", "K", "™", "－", "＿", "／", "：", "＠", "％", "℀", "⑴", "\u{37e}", "\u{a0}", "¨"]),
         unicode("uppercase-unicode-host", r"[[\p{Lu}\p{Lt}]--\p{ascii}]").inside(&["Ü", "İ", "Σ", "ǅ", "Ⴀ", "Ӏ"]),
         unicode("symbol-in-unicode-host", r"[[\p{S}\p{P}\p{No}]--\p{ascii}]").inside(&["☃", "😀", "·", "€", "\u{2010}", "\u{fffd}", "≠"]),
         unicode("disallowed-character", r"[[\p{C}\p{Z}]--\p{ascii}]").inside(&["\u{80}", "\u{e000}", "\u{ffff}", "\u{2028}", "\u{10ffff}"]),
@@ -99,6 +99,8 @@ fn refused_as_a_whole() -> Vec<Trait> {
     vec![
         host("number-after-mapping", Rule::HostIpv4, |sketch, _| !host_of(sketch).is_ascii() && ends_in_number(&mapped(host_of(sketch)))).open()
             .like(Host, &["０１０.0.0.1", "１", "a.１", "1\u{3002}1", "1\u{ad}", "１９２.0.2.1", "192.0.2.1\u{3002}"]),
+        host("a-label-after-mapping", Rule::HostIdn, |sketch, _| host_of(sketch).split('.').any(is_a_label_once_mapped)).open()
+            .like(Host, &["ｘｎ－－ｔｄａ.example", "xn--ｎ3ｈ.example", "xn--ａ.example", "xn--\u{ad}tda.example"]),
         host("empty-label-after-mapping", Rule::HostDots, |sketch, _| idn_refusal(sketch) == Some(ErrorKind::EmptyLabel) && !has_empty_label(sketch))
             .like(Host, &["a\u{3002}\u{3002}example", "\u{ad}.example", "\u{ad}", "a.example.\u{3002}"]),
         host("long-idn-label", Rule::HostIdn, |sketch, _| idn_refusal(sketch) == Some(ErrorKind::LongIdnLabel))
@@ -176,7 +178,8 @@ fn idn_refusal(sketch: &Sketch) -> Option<ErrorKind> {
         Some(host_of(sketch)).filter(|host| !host.is_ascii() || host.split('.').any(is_a_label))?;
     sigdiff_core::url::canonicalize(
         &format!("https://{host}/"),
-        Profile::Adcp30, Role::Signer,
+        Profile::Adcp30,
+        Role::Signer,
         &mut String::new(),
     )
     .err()
@@ -190,6 +193,22 @@ fn ipv6_of(host: &str) -> Option<Ipv6Addr> {
 fn is_a_label(label: &str) -> bool {
     let is_plain = label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     is_plain && label.get(..4).is_some_and(|prefix| prefix.eq_ignore_ascii_case("xn--"))
+}
+
+fn is_a_label_once_mapped(label: &str) -> bool {
+    let ascii = |c: char| {
+        if c.is_ascii() {
+            Some(c.to_string())
+        } else {
+            Some(mapped(&c.to_string())).filter(|text| text.is_ascii())
+        }
+    };
+    !label.is_ascii()
+        && label
+            .chars()
+            .map(ascii)
+            .collect::<Option<String>>()
+            .is_some_and(|label| is_a_label(&label))
 }
 
 fn is_valid_idn(label: &str) -> bool {
