@@ -27,6 +27,9 @@ pub struct Args {
     /// More corpora to start from, with a folder for each target. Repeats
     #[arg(long, value_name = "DIR")]
     seeds: Vec<PathBuf>,
+    /// libFuzzer's seed, for a run that should be much the same every time [default: random]
+    #[arg(long, value_name = "N", conflicts_with = "jobs")]
+    seed: Option<NonZero<u32>>,
     /// Do without AddressSanitizer, which takes a second build
     #[arg(long)]
     no_sanitizer: bool,
@@ -97,6 +100,7 @@ fn fuzz(fuzzer: &Fuzzer, args: &Args, scratch: &Path) -> Result<Outcome> {
             let mut command = fuzzer.command(artifacts.path());
             command
                 .arg("-print_final_stats=1")
+                .args(args.seed.map(|seed| format!("-seed={seed}")))
                 .arg(format!("-max_len={}", fuzzer.longest_input()))
                 .arg(format!("-max_total_time={}", (budget - outcome.time).as_secs().max(1)));
             finish(
