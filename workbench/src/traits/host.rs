@@ -124,7 +124,7 @@ fn names() -> Vec<Trait> {
             sketch.url.iter_mut().for_each(|url| url[Host].make_ascii_lowercase());
         }).like(Host, &["aB.example", "A.EXAMPLE", "[2001:DB8::1]", "[::FFFF:192.0.2.1]", "XN--BCHER-KVA.example", "xn--Bcher-kva.example", "Bücher.example"]),
         name("hyphen-at-label-edge", r"(?:^|[.。．｡])\p{DI}*(-)|(-)\p{DI}*(?:[.。．｡]|$)").like(Host, &["-a.example", "a-.example", "a.example-", "-.example", "-ü.example", "ü-.example"]),
-        name("double-hyphen", "-(-)").like(Host, &["ab--c.example", "a--b.example", "r3---sn-x.example", "ab--ü.example", "xn--ü.example", "axn--b.example"]),
+        name("double-hyphen", r"-\p{DI}*(-)").like(Host, &["ab--c.example", "a--b.example", "r3---sn-x.example", "ab--ü.example", "xn--ü.example", "axn--b.example"]),
         Trait::text("empty-label", Rule::HostDots, &[Host], r"^(\.)|\.(\.)", Text("a.")).open_in(&[Profile::Adcp30, Profile::Rfc9421])
             .like(Host, &["a..example", ".a.example", "a.example..", "."]),
         Trait::text("root-dot", Rule::HostDots, &[Host], r"\.$", Text("")).open_in(&[Profile::Adcp30, Profile::Rfc9421]).like(Host, &["a.example."]),
