@@ -36,7 +36,7 @@ pub(crate) const DEFAULT_CASES: u64 = 20_000;
 ///     fn answer(&self, case: &Case) -> Answer {
 ///         let mut answer = sigdiff::core_answer(case);
 ///         if let Answer::Ok(output) = &mut answer {
-///             output.target_uri = output.target_uri.take().map(|url| url.replace("/?", "/"));
+///             output.target_uri = output.target_uri.take().map(|url| url.trim_end_matches('?').into());
 ///         }
 ///         answer
 ///     }

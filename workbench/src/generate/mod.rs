@@ -108,6 +108,7 @@ fn stacked(edit: Edit<'_>) -> Edit<'_> {
 mod tests {
     use super::*;
     use crate::core_answer;
+    use crate::traits::{TraitId, detect};
 
     #[test]
     fn the_core_accepts_between_two_and_four_fifths() {
@@ -120,6 +121,18 @@ mod tests {
                     * sample.iter().filter(|answer| answer.output().is_some()).count()
                     / sample.len();
                 assert!((40..=80).contains(&percent), "{op}: {percent}%");
+            }
+        }
+    }
+
+    #[test]
+    fn a_small_budget_meets_every_trait() {
+        for &op in Op::ALL {
+            let met: Vec<_> = generated_cases(op, Profile::Adcp30, 0, 400)
+                .flat_map(|case| detect(&case))
+                .collect();
+            for id in TraitId::all().filter(|id| id.subject().occurs_in(op)) {
+                assert!(met.contains(&id), "{op}: {}", id.name());
             }
         }
     }

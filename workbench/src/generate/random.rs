@@ -19,7 +19,7 @@ pub fn arbitrary_case(u: &mut Unstructured<'_>, op: Op, profile: Profile, roles:
         Op::Token => sketch.token = Some(ordinary_token(u, profile)),
         Op::Base => ordinary_message(u, &mut sketch),
     }
-    for _ in 0..pick(u, &[1, 0, 1, 2, 2, 3, 3, 5]) {
+    for _ in 0..pick(u, &[0, 1, 1, 2, 2, 3, 3, 5]) {
         let mut odder = sketch.clone();
         match below(u, 8) {
             0..=5 => add_trait(u, &mut odder, op, roles),

@@ -21,7 +21,7 @@ pub(super) fn recipes(op: Op) -> &'static [Recipe] {
     static RECIPES: [OnceLock<Vec<Recipe>>; 3] = [const { OnceLock::new() }; 3];
     RECIPES[op as usize].get_or_init(|| {
         let traits: Vec<_> = TraitId::all().filter(|id| id.subject().occurs_in(op)).collect();
-        let singles: Vec<Recipe> = traits.iter().flat_map(|id| id.spellings()).cloned().collect();
+        let singles = singles(&traits);
         let mut recipes = vec![Vec::new()];
         recipes.extend(singles.iter().cloned());
         if op == Op::Base {
@@ -40,6 +40,14 @@ pub(super) fn recipes(op: Op) -> &'static [Recipe] {
         recipes.extend(longer_strings(op));
         recipes
     })
+}
+
+/// Every trait's first spelling comes before any second one, so that a small budget meets them all.
+fn singles(traits: &[TraitId]) -> Vec<Recipe> {
+    let mut ranked: Vec<_> =
+        traits.iter().flat_map(|id| id.spellings().iter().enumerate()).collect();
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, recipe)| recipe.clone()).collect()
 }
 
 fn in_other_spots(recipe: &Recipe) -> Vec<Recipe> {

@@ -61,7 +61,7 @@ fn international() -> Vec<Trait> {
     vec![
         a_label("invalid-a-label", |label| is_a_label(label) && !is_valid_idn(label)).open().like(Host, &[
             "xn--a.example", "xn--.example", "xn--ab-.example", "xn---tda.example", "xn--wca.example", "xn--u-ccb.example", "xn--a_b-goa.example",
-             "xn--99999999.example", "xn--ab-m1t.example", "xn----eha.example", "a.xn--0",
+            "xn--99999999.example", "xn--ab-m1t.example", "xn----eha.example", "a.xn--0",
         ]),
         a_label("unusual-a-label", |label| is_a_label(label) && !idna::domain_to_unicode(label).0.chars().all(|c| matches!(c, 'a'..='z' | 'à'..='ÿ')))
             .kind_of("a-label").like(Host, &["xn--fa-hia.example", "xn--n3h.example", "xn--4dbc.example", "xn--3xa.example", "xn--wgv71a.example", "xn--ls8h.example"]),
@@ -75,19 +75,18 @@ fn international() -> Vec<Trait> {
             .like(Host, &["\u{915}\u{94d}\u{200d}\u{937}.example", "\u{646}\u{627}\u{645}\u{647}\u{200c}\u{627}\u{6cc}.example"]),
         Trait::text("mapped-dot", Rule::HostIdn, &[Host], r"[\u{3002}\u{ff0e}\u{ff61}]", Text("ü.")).kind_of("unicode-host")
             .inside(&["\u{3002}", "\u{ff0e}", "\u{ff61}"]).like(Host, &["a.example\u{3002}"]),
-        unicode("mapped-digit", r"[０-９²³¹\u{2070}-\u{2079}\u{2080}-\u{2089}①-⑳\u{1d7ce}-\u{1d7ff}]").inside(&["１", "²", "①"])
-            ,
+        unicode("mapped-digit", r"[０-９²³¹\u{2070}-\u{2079}\u{2080}-\u{2089}①-⑳\u{1d7ce}-\u{1d7ff}]").inside(&["１", "²", "①"]),
         unicode("ignored-character", r"[\p{Default_Ignorable_Code_Point}]").inside(&["\u{ad}", "\u{200b}", "\u{fe0f}", "\u{feff}", "\u{2060}", "\u{202e}", "\u{180e}"]),
         unicode("right-to-left-host", RIGHT_TO_LEFT)
             .like(Host, &["\u{5d0}\u{5d1}.example", "\u{627}\u{628}.example", "\u{5d0}1.example", "\u{627}\u{661}.example", "\u{5d0}\u{5b8}.example"])
             .inside(&["\u{5d0}"]),
         unicode("combining-mark", r"\p{M}").inside(&["\u{308}", "\u{301}\u{323}", "\u{94d}", "\u{345}", "\u{488}", "\u{fe20}"]),
         Trait::text("mapped-to-ascii", Rule::HostIdn, &[Host], Matcher::Unicode(|c| mapped(&c.to_string()).contains(|c: char| c.is_ascii())), Text("ü")).kind_of("unicode-host")
-            .inside(&["ａ", "Ａ", "ﬁ", "ſ", "K", "™", "－", "＿", "／", "：", "＠", "％", "℀", "⑴", "\u{37e}", "\u{a0}", "¨"]),
-        unicode("uppercase-unicode-host", r"[[\p{Lu}\p{Lt}]--\p{ascii}]").inside(&["Ü", "İ", "Σ", "ǅ", "Ⴀ", "Ӏ"]),
+            .inside(&["ａ", "Ａ", "ﬁ", "ſ", "\u{212a}", "İ", "ǅ", "ŉ", "™", "－", "＿", "／", "：", "＠", "％", "℀", "⑴", "\u{37e}", "\u{a0}", "¨"]),
+        unicode("uppercase-unicode-host", r"[[\p{Lu}\p{Lt}]--\p{ascii}]").inside(&["Ü", "Σ", "ᾈ", "Ⴀ", "Ӏ"]),
         unicode("symbol-in-unicode-host", r"[[\p{S}\p{P}\p{No}]--\p{ascii}]").inside(&["☃", "😀", "·", "€", "\u{2010}", "\u{fffd}", "≠"]),
         unicode("disallowed-character", r"[[\p{C}\p{Z}]--\p{ascii}]").inside(&["\u{80}", "\u{e000}", "\u{ffff}", "\u{2028}", "\u{10ffff}"]),
-        unicode("other-script-host", r"[^\x00-\x7fà-ÿ]").inside(&["日", "я", "ı", "한", "ｶ", "ŉ", "क"]),
+        unicode("other-script-host", r"[^\x00-\x7fà-ÿ]").inside(&["日", "я", "ı", "한", "ｶ", "क"]),
         Trait::text("unicode-host", Rule::HostIdn, &[Host], "[à-ÿ]", Filler).inside(&["ü", "é"]).like(Host, &["bücher.example", "a.ü"]),
     ]
 }
