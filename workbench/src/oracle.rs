@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use sfv::{List, ListEntry, Parser};
 use sigdiff_core::token;
 
-use crate::reference::{Derived, Evaluation, evaluate, with_base};
+use crate::reference::{
+    Derived, Evaluation, evaluate_base, evaluate_token, evaluate_url, with_base,
+};
 use crate::{BaseInput, Case, Input, Output, Role, Rule, model, panics, text};
 
 /// A bug in the core, or in the model.
@@ -20,23 +22,27 @@ pub struct Violation {
     pub case: Case,
 }
 
+type Core = fn(&Case) -> Evaluation;
 type Law = fn(&Case, &Derived) -> Result<(), String>;
 
 /// The oracles of one operation.
 pub(crate) struct Suite {
+    pub core: Core,
     model: fn(&Case) -> model::Verdict,
     laws: &'static [(&'static str, Law)],
 }
 
-pub(crate) static URLS: Suite = Suite { model: model::of_url, laws: &URL_LAWS };
-pub(crate) static TOKENS: Suite = Suite { model: model::of_token, laws: &TOKEN_LAWS };
-pub(crate) static BASES: Suite = Suite { model: model::of_base, laws: &BASE_LAWS };
+pub(crate) static URLS: Suite = Suite { core: evaluate_url, model: model::of_url, laws: &URL_LAWS };
+pub(crate) static TOKENS: Suite =
+    Suite { core: evaluate_token, model: model::of_token, laws: &TOKEN_LAWS };
+pub(crate) static BASES: Suite =
+    Suite { core: evaluate_base, model: model::of_base, laws: &BASE_LAWS };
 
 const URL_LAWS: [(&str, Law); 4] = [
     ("url-is-ascii", url_is_ascii),
     ("url-is-stable", url_is_stable),
     ("authority-matches-target", authority_matches_target),
-    ("roles-agree", roles_agree),
+    ("roles-agree", |case, derived| roles_agree(evaluate_url, case, derived)),
 ];
 const TOKEN_LAWS: [(&str, Law); 1] = [("token-round-trips", token_round_trips)];
 const BASE_LAWS: [(&str, Law); 7] = [
@@ -46,7 +52,7 @@ const BASE_LAWS: [(&str, Law); 7] = [
     ("field-order-is-ignored", field_order_is_ignored),
     ("uncovered-fields-are-ignored", uncovered_fields_are_ignored),
     ("values-reach-the-base", values_reach_the_base),
-    ("roles-agree", roles_agree),
+    ("roles-agree", |case, derived| roles_agree(evaluate_base, case, derived)),
 ];
 
 /// Runs every oracle on `case`.
@@ -76,7 +82,7 @@ impl Suite {
 
 fn run(suite: &Suite, case: &Case, wanted: impl Fn(&str) -> bool) -> Result<Evaluation, Violation> {
     let outcome = panics::catch(|| {
-        let core = evaluate(case);
+        let core = (suite.core)(case);
         if wanted("core-equals-model") {
             equals_model(&(suite.model)(case), &core)
                 .map_err(|detail| ("core-equals-model", detail))?;
@@ -92,7 +98,7 @@ fn run(suite: &Suite, case: &Case, wanted: impl Fn(&str) -> bool) -> Result<Eval
     outcome.map_err(|(law, detail)| Violation { law: law.into(), detail, case: case.clone() })
 }
 
-fn suite(case: &Case) -> &'static Suite {
+pub(crate) fn suite(case: &Case) -> &'static Suite {
     match case.input {
         Input::Url(_) => &URLS,
         Input::Token(_) => &TOKENS,
@@ -125,7 +131,11 @@ fn url_is_ascii(_: &Case, derived: &Derived) -> Result<(), String> {
 /// Checked as a verifier: `roles-agree` carries it over to a signer.
 fn url_is_stable(case: &Case, derived: &Derived) -> Result<(), String> {
     let target_uri = derived.output.target_uri.clone().unwrap_or_default();
-    same_result(&Case::new(case.profile, Role::Verifier, Input::Url(target_uri)), &derived.output)
+    same_result(
+        evaluate_url,
+        &Case::new(case.profile, Role::Verifier, Input::Url(target_uri)),
+        &derived.output,
+    )
 }
 
 fn authority_matches_target(case: &Case, derived: &Derived) -> Result<(), String> {
@@ -134,7 +144,7 @@ fn authority_matches_target(case: &Case, derived: &Derived) -> Result<(), String
     holds(!case.profile.is_adcp() || in_target == authority.as_deref(), || format!("{derived:?}"))
 }
 
-fn roles_agree(case: &Case, derived: &Derived) -> Result<(), String> {
+fn roles_agree(core: Core, case: &Case, derived: &Derived) -> Result<(), String> {
     if case.role == Role::Signer {
         return Ok(());
     }
@@ -142,7 +152,7 @@ fn roles_agree(case: &Case, derived: &Derived) -> Result<(), String> {
     if let Input::Base(input) = &mut signer.input {
         input.signature_params = Some(params_of(derived).to_owned());
     }
-    same_result(&signer, &derived.output)
+    same_result(core, &signer, &derived.output)
 }
 
 fn token_round_trips(case: &Case, derived: &Derived) -> Result<(), String> {
@@ -152,7 +162,11 @@ fn token_round_trips(case: &Case, derived: &Derived) -> Result<(), String> {
     holds(derived.tolerated != (respelled == *case), || {
         format!("its canonical spelling is {respelled}")
     })?;
-    if derived.tolerated { same_result(&respelled, &derived.output) } else { Ok(()) }
+    if derived.tolerated {
+        same_result(evaluate_token, &respelled, &derived.output)
+    } else {
+        Ok(())
+    }
 }
 
 fn base_is_ascii(_: &Case, derived: &Derived) -> Result<(), String> {
@@ -203,7 +217,7 @@ fn field_order_is_ignored(case: &Case, derived: &Derived) -> Result<(), String> 
             section.sort_by_cached_key(|(name, _)| std::cmp::Reverse(name.to_ascii_lowercase()));
         }
     });
-    same_result(&reordered, &derived.output)
+    same_result(evaluate_base, &reordered, &derived.output)
 }
 
 fn uncovered_fields_are_ignored(case: &Case, derived: &Derived) -> Result<(), String> {
@@ -217,7 +231,7 @@ fn uncovered_fields_are_ignored(case: &Case, derived: &Derived) -> Result<(), St
             }
         }
     });
-    same_result(&changed, &derived.output)
+    same_result(evaluate_base, &changed, &derived.output)
 }
 
 /// Different component values give different bases.
@@ -236,7 +250,7 @@ fn values_reach_the_base(case: &Case, derived: &Derived) -> Result<(), String> {
         });
         let is_changed = !name.starts_with('@') || ["@method", "@status"].contains(&name);
         let collides =
-            is_changed && evaluate(&changed).is_ok_and(|other| other.output == derived.output);
+            is_changed && evaluate_base(&changed).is_ok_and(|other| other.output == derived.output);
         holds(!collides, || format!("another {name} gives the same base"))?;
     }
     Ok(())
@@ -263,8 +277,8 @@ fn edited(case: &Case, edit: impl FnOnce(&mut BaseInput)) -> Case {
 }
 
 /// A law says nothing of a variant that has grown past a limit.
-fn same_result(variant: &Case, expected: &Output) -> Result<(), String> {
-    match evaluate(variant) {
+fn same_result(core: Core, variant: &Case, expected: &Output) -> Result<(), String> {
+    match core(variant) {
         Ok(derived) => holds(derived.output == *expected, || {
             format!("{expected:?}, but {:?} for {variant}", derived.output)
         }),
@@ -301,6 +315,6 @@ mod tests {
         }
         let get = Sketch::plain(Op::Base, Profile::Adcp30, Role::Signer).to_case();
         let getx = edited(&get, |input| input.message.method = Some("GETX".into()));
-        assert!(values_reach_the_base(&get, &evaluate(&getx).unwrap()).is_err());
+        assert!(values_reach_the_base(&get, &evaluate_base(&getx).unwrap()).is_err());
     }
 }

@@ -53,22 +53,35 @@ pub(crate) fn answer_of(evaluation: &Evaluation) -> Answer {
 }
 
 pub(crate) fn evaluate(case: &Case) -> Evaluation {
-    match &case.input {
-        Input::Url(text) => {
-            let mut buffer = String::new();
-            let url = url::canonicalize(text, case.profile, case.role, &mut buffer)?;
-            Ok(Output::url(url.target_uri().into(), url.authority().into()).into())
-        }
-        Input::Token(text) => {
-            let mut buffer = Vec::new();
-            let token = token::decode(text, case.profile, &mut buffer)?;
-            Ok(Derived::of_token(token.bytes(), !token.is_canonical()))
-        }
-        Input::Base(input) => with_base(case, input, |base, signature| Derived {
-            bytes: signature.map(Vec::from),
-            ..Output::base(base.as_str().into()).into()
-        }),
+    match case.input {
+        Input::Url(_) => evaluate_url(case),
+        Input::Token(_) => evaluate_token(case),
+        Input::Base(_) => evaluate_base(case),
     }
+}
+
+// As in the model, each operation has its own entry point, so that a fuzz target links no other.
+
+pub(crate) fn evaluate_url(case: &Case) -> Evaluation {
+    let Input::Url(text) = &case.input else { unreachable!("not a URL") };
+    let mut buffer = String::new();
+    let url = url::canonicalize(text, case.profile, case.role, &mut buffer)?;
+    Ok(Output::url(url.target_uri().into(), url.authority().into()).into())
+}
+
+pub(crate) fn evaluate_token(case: &Case) -> Evaluation {
+    let Input::Token(text) = &case.input else { unreachable!("not a token") };
+    let mut buffer = Vec::new();
+    let token = token::decode(text, case.profile, &mut buffer)?;
+    Ok(Derived::of_token(token.bytes(), !token.is_canonical()))
+}
+
+pub(crate) fn evaluate_base(case: &Case) -> Evaluation {
+    let Input::Base(input) = &case.input else { unreachable!("not a message") };
+    with_base(case, input, |base, signature| Derived {
+        bytes: signature.map(Vec::from),
+        ..Output::base(base.as_str().into()).into()
+    })
 }
 
 /// Builds the base, and lends it and a verifier's signature to `read`.

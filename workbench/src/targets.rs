@@ -9,12 +9,11 @@ use crate::campaign::in_offered_role;
 use crate::generate::arbitrary_case;
 use crate::input::list::Lines;
 use crate::input::{message, vectors};
-use crate::reference::evaluate;
 use crate::sketch::Sketch;
 use crate::traits::Scene;
 use crate::{
-    BaseInput, Baseline, Case, Checker, FieldType, Input, Op, Profile, Role, Violation,
-    builtin_peers, oracle, panics,
+    BaseInput, Baseline, Case, Checker, FieldType, Input, Op, Profile, Role, builtin_peers, oracle,
+    panics,
 };
 
 /// A broken oracle.
@@ -102,16 +101,12 @@ pub fn report(outcome: Result<(), Failure>) {
 /// The `url` target. It and `token` keep clear of the code for messages: libFuzzer reads the
 /// counters of all linked code after every input.
 pub fn url(bytes: &[u8]) -> Result<(), Failure> {
-    oracle::URLS
-        .check(&text_variant(Input::Url(text_of(bytes)), variant_number(bytes)))
-        .map_err(Failure::from)
+    check_suite(&oracle::URLS, &text_variant(Input::Url(text_of(bytes)), variant_number(bytes)))
 }
 
 /// The `token` target.
 pub fn token(bytes: &[u8]) -> Result<(), Failure> {
-    oracle::TOKENS
-        .check(&text_variant(Input::Token(text_of(bytes)), variant_number(bytes)))
-        .map_err(Failure::from)
+    check_suite(&oracle::TOKENS, &text_variant(Input::Token(text_of(bytes)), variant_number(bytes)))
 }
 
 /// The `base` target.
@@ -243,24 +238,24 @@ fn variant_number(bytes: &[u8]) -> usize {
     (bytes.len() + bytes.last().copied().map_or(0, usize::from)) % VARIANTS
 }
 
+pub(crate) fn check_core(case: &Case) -> Result<(), Failure> {
+    check_suite(oracle::suite(case), case)
+}
+
 /// A finding in the core is the broken law, and what the core made of the input.
-impl From<Violation> for Failure {
-    fn from(violation: Violation) -> Self {
-        let verdict = match panics::catch(|| evaluate(&violation.case)) {
+fn check_suite(suite: &oracle::Suite, case: &Case) -> Result<(), Failure> {
+    suite.check(case).map_err(|violation| {
+        let verdict = match panics::catch(|| (suite.core)(case)) {
             Ok(Ok(_)) => "accepts".into(),
             Ok(Err(error)) => format!("rejects {}", error.rule()),
             Err(_) => "panics".into(),
         };
-        Self {
-            key: format!("{} {} {verdict}", violation.law, violation.case.op()),
+        Failure {
+            key: format!("{} {} {verdict}", violation.law, case.op()),
             text: violation.to_string(),
             case: Some(violation.case),
         }
-    }
-}
-
-pub(crate) fn check_core(case: &Case) -> Result<(), Failure> {
-    Ok(oracle::check(case)?)
+    })
 }
 
 pub(crate) fn check_peers(case: &Case) -> Result<(), Failure> {
