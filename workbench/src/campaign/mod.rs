@@ -209,8 +209,9 @@ fn drive(
                 .filter(|(position, _)| batch.audience.contains(position));
             addressed.try_for_each(|(_, (duel, replies))| duel.judge(&batch.cases, replies))
         };
-        let (replies, (attributed, next)) =
-            rayon::join(ask, || rayon::join(attribute, || feed.next_batch()));
+        // Attribution comes last, because it waits for a busy peer and holds its thread meanwhile.
+        let (replies, (next, attributed)) =
+            rayon::join(ask, || rayon::join(|| feed.next_batch(), attribute));
         attributed?;
         if let Some(mut batch) = std::mem::replace(&mut prepared, next?) {
             let accepted = batch.cases.iter().filter(|asked| asked.refusal.is_none()).count();

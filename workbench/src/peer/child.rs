@@ -11,6 +11,8 @@ use crate::{Answer, Case, Error, PeerInfo};
 
 /// Failures that no single input reproduces, before the peer counts as unusable.
 const MOST_UNCONFIRMED: usize = 20;
+/// Requests are sent this many at a time, so that the peer works while the rest are written.
+const PIECE: usize = 64;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Bounds {
@@ -54,9 +56,13 @@ impl ChildPeer {
         };
         let ids = state.next_id..state.next_id + cases.len() as u64;
         state.next_id = ids.end;
-        let mut requests = Vec::new();
-        ids.clone().zip(cases).for_each(|(id, case)| protocol::write_line(&mut requests, id, case));
-        process.send(requests, cases.len());
+        for (piece, first_id) in cases.chunks(PIECE).zip(ids.clone().step_by(PIECE)) {
+            let mut requests = Vec::new();
+            for (id, case) in (first_id..).zip(piece) {
+                protocol::write_line(&mut requests, id, case);
+            }
+            process.send(requests, piece.len());
+        }
 
         let mut answers = Vec::with_capacity(cases.len());
         for (id, case) in ids.zip(cases) {

@@ -73,7 +73,7 @@ impl Process {
 
     /// Queues `count` request lines. If the child is gone, the next read says so.
     pub fn send(&self, bytes: Vec<u8>, count: usize) {
-        self.outstanding.store(count, Ordering::Relaxed);
+        self.outstanding.fetch_add(count, Ordering::Relaxed);
         if let Some(requests) = &self.requests {
             _ = requests.send(bytes);
         }
