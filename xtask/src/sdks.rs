@@ -1,5 +1,7 @@
 //! `cargo xtask sdks`
 
+use std::path::{self, PathBuf};
+
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
@@ -12,6 +14,9 @@ pub struct Args {
     /// Rewrite the baselines and the manual's tables. Read the diff before you commit it
     #[arg(long)]
     accept: bool,
+    /// The command to compare with [default: a release build of this tree]
+    #[arg(long, value_name = "FILE")]
+    sigdiff: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]
@@ -28,8 +33,13 @@ struct Adapter {
 pub fn run(args: &Args) -> Result<()> {
     let shell = repo::shell()?;
     cmd!(shell, "sh workbench/adapters/install.sh").run()?;
-    cmd!(shell, "cargo build --quiet --release --package sigdiff").run()?;
-    let sigdiff = repo::target().join("release/sigdiff");
+    let sigdiff = match &args.sigdiff {
+        Some(file) => path::absolute(file)?,
+        None => {
+            cmd!(shell, "cargo build --quiet --release --package sigdiff").run()?;
+            repo::target().join("release/sigdiff")
+        }
+    };
     let folder = shell.create_dir(repo::target().join("sdks"))?;
     let manifest: Manifest =
         serde_json::from_str(&shell.read_file("workbench/adapters/peers.json")?)?;
