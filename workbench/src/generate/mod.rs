@@ -138,6 +138,21 @@ mod tests {
     }
 
     #[test]
+    fn an_odd_url_is_tried_under_each_component_alone() {
+        let cases: Vec<_> = generated_cases(Op::Base, Profile::Rfc9421, 0, 20_000)
+            .take(15_000)
+            .map(|case| case.to_string())
+            .collect();
+        for name in ["@method", "@target-uri", "@query"] {
+            let alone = format!(r#"(\"{name}\")"#);
+            assert!(
+                cases.iter().any(|case| case.contains("?a=b'c") && case.contains(&alone)),
+                "{name}"
+            );
+        }
+    }
+
+    #[test]
     fn a_quarter_of_any_budget_depends_on_the_seed() {
         for budget in [Some(400), None] {
             let [one, other] = [1, 2]

@@ -13,9 +13,19 @@ type Recipe = Vec<Edit<'static>>;
 /// The components that show a URL, beyond the two that the plain case covers.
 const URL_VIEWS: [&str; 4] = ["\"@scheme\"", "\"@path\"", "\"@query\"", "\"@request-target\""];
 const QUERY_PARAM: Edit<'_> = Edit::Cover("\"@query-param\";name=\"a\"");
-/// Other ways to read `x-text` and `x-dict`, the fields that hold odd values.
-const FIELD_VIEWS: [(Part, &str); 2] =
-    [(Part::Value, "\"x-text\";bs"), (Part::Dictionary, "\"x-dict\";key=\"a\"")];
+/// Components that are each covered alone, since a fault in one hides those of the others beside
+/// it. `@method` is there because it shows nothing of the URL.
+const SOLE_VIEWS: [(&[Part], &str); 9] = [
+    (&Part::URL, "\"@method\""),
+    (&Part::URL, "\"@target-uri\""),
+    (&[Part::Scheme], "\"@scheme\""),
+    (&[Part::Userinfo, Part::Host, Part::Port], "\"@authority\""),
+    (&[Part::Path], "\"@path\""),
+    (&[Part::Query], "\"@query\""),
+    (&[Part::Path, Part::Query], "\"@request-target\""),
+    (&[Part::Value], "\"x-text\";bs"),
+    (&[Part::Dictionary], "\"x-dict\";key=\"a\""),
+];
 
 pub(super) fn recipes(op: Op) -> &'static [Recipe] {
     static RECIPES: [OnceLock<Vec<Recipe>>; 3] = [const { OnceLock::new() }; 3];
@@ -105,10 +115,10 @@ fn before_dot_segments(recipe: &Recipe) -> Vec<Recipe> {
 /// The same oddity, through each other component that shows it.
 fn seen_another_way(recipe: &Recipe) -> Vec<Recipe> {
     let Some(part) = part_of(recipe) else { return Vec::new() };
-    let mut views: Vec<Recipe> = FIELD_VIEWS
+    let mut views: Vec<Recipe> = SOLE_VIEWS
         .iter()
-        .filter(|view| view.0 == part)
-        .map(|view| vec![Edit::Cover(view.1)])
+        .filter(|(parts, _)| parts.contains(&part))
+        .map(|(_, component)| vec![Edit::Components(component)])
         .collect();
     if Part::URL.contains(&part) || part == Part::Method {
         views.push(URL_VIEWS.map(Edit::Cover).into());
@@ -161,11 +171,17 @@ fn each_character(op: Op) -> Vec<Recipe> {
     };
     let each_part = vocabulary::parts(op).iter().flat_map(|&part| put(part, &characters));
     match op {
-        Op::Url => each_part
-            .chain(put(Part::Host, &unicode_sample()))
-            .chain(put(Part::Path, &escapes))
-            .chain(put(Part::Query, &escapes[..0x80]))
-            .collect(),
+        Op::Url => {
+            each_part
+                // Parsers find a port by another route after a bracket.
+                .chain(characters.iter().map(|c| {
+                    vec![Edit::Set(Part::Host, "[::1]"), Edit::Put(Part::Port, c, Spot::End)]
+                }))
+                .chain(put(Part::Host, &unicode_sample()))
+                .chain(put(Part::Path, &escapes))
+                .chain(put(Part::Query, &escapes[..0x80]))
+                .collect()
+        }
         Op::Token => {
             // As each symbol of a whole group, and as the last of a short one.
             let frames = [

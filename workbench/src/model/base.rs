@@ -252,7 +252,8 @@ fn query_param(query: &str, name: &str) -> Result<String, Refusal> {
     Ok(value)
 }
 
-fn reencode(text: &str) -> String {
+/// RFC 9421 2.2.8: decodes a name or value as a form does, and encodes it again.
+pub(crate) fn reencode(text: &str) -> String {
     let text = text.replace('+', " ");
     let mut pieces = text.split('%');
     let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();

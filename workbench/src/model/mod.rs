@@ -6,6 +6,8 @@ mod field;
 mod token;
 mod url;
 
+pub(crate) use base::reencode;
+
 use crate::reference::Derived;
 use crate::{Case, Input, Output};
 

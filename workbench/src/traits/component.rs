@@ -4,6 +4,7 @@ use sigdiff_core::ErrorKind::{self, *};
 
 use super::StandIn::{Filler, Map, Plain};
 use super::{Shape, Trait};
+use crate::model::reencode;
 use crate::sketch::Edit::{
     self, Components, Cover, CoverAgain, Declare, Header, LoneResponse, RequestHeader, Response,
     Set, Trailer,
@@ -67,7 +68,6 @@ fn refused() -> Vec<Trait> {
             .by(&[&[Cover("\"@status\"")], &[LoneResponse(200), Components("\"@method\"")], &[Response(200), Components("\"@authority\"")], &[Response(200), Cover("\"@status\";req")]]),
         refused("missing-query-param", Rule::QueryParam, &[MissingQueryParam, UnnamedQueryParam]).kind_of("covers-query-param").by(&[
             &[PARAM_A], &[PARAM_A, Set(Query, "?A=b")], &[PARAM_A, Set(Query, "?ab=c")], &[Cover("\"@query-param\""), Set(Query, "?a=b")],
-            &[Cover("\"@query-param\";name=\"a+b\""), Set(Query, "?a+b=c")], &[Cover("\"@query-param\";name=\"%61\""), Set(Query, "?a=b")],
         ]),
         refused("repeated-query-param", Rule::QueryParam, &[RepeatedQueryParam]).kind_of("covers-query-param")
             .by(&[&[PARAM_A, Set(Query, "?a=b&a=c")], &[PARAM_A, Set(Query, "?a=b&%61=c")], &[PARAM_A, Set(Query, "?a&a=b")]]),
@@ -83,6 +83,13 @@ fn covered() -> Vec<Trait> {
         covers("covers-query", Rule::Derived, |component, _| component.name() == "@query").by(&[&[Cover("\"@query\"")], &[Cover("\"@query\""), Set(Query, "?a=b")]]),
         covers("covers-request-target", Rule::Derived, |component, _| component.name() == "@request-target")
             .by(&[&[Cover("\"@request-target\"")], &[Cover("\"@request-target\""), Set(Query, "?a=b")]]),
+        // No parameter can match such a name.
+        covers("misencoded-query-param-name", Rule::QueryParam, |component, _| component.name() == "@query-param" && component.value("name").is_some_and(|name| reencode(name) != name))
+            .kind_of("covers-query-param").refusal().absorbs(&["missing-query-param"]).by(&[
+                &[Cover("\"@query-param\";name=\"%61\""), Set(Query, "?a=b")], &[Cover("\"@query-param\";name=\"a+b\""), Set(Query, "?a+b=c")],
+                &[Cover("\"@query-param\";name=\"%\""), Set(Query, "?a=b")], &[Cover("\"@query-param\";name=\"%FF\""), Set(Query, "?a=b")],
+                &[Cover("\"@query-param\";name=\"%c3%a9\""), Set(Query, "?%c3%a9=b")], &[Cover("\"@query-param\";name=\"a[]\""), Set(Query, "?a[]=b")],
+            ]),
         covers("escaped-query-param-name", Rule::QueryParam, |component, _| component.value("name").is_some_and(|name| name.is_empty() || name.contains('%')))
             .kind_of("covers-query-param").absorbs(&["plus-in-query", "escape-in-query", "lowercase-escape-in-query", "escaped-non-ascii-in-query", "unsafe-character-in-query", "empty-query-name"]).by(&[
                 &[Cover("\"@query-param\";name=\"a%20b\""), Set(Query, "?a%20b=c")], &[Cover("\"@query-param\";name=\"a%20b\""), Set(Query, "?a+b=c")],

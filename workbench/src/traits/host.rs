@@ -78,7 +78,7 @@ fn international() -> Vec<Trait> {
         unicode("mapped-digit", r"[０-９²³¹\u{2070}-\u{2079}\u{2080}-\u{2089}①-⑳\u{1d7ce}-\u{1d7ff}]").inside(&["１", "²", "①"]),
         unicode("ignored-character", r"[\p{Default_Ignorable_Code_Point}]").inside(&["\u{ad}", "\u{200b}", "\u{fe0f}", "\u{feff}", "\u{2060}", "\u{202e}", "\u{180e}"]),
         unicode("right-to-left-host", RIGHT_TO_LEFT)
-            .like(Host, &["\u{5d0}\u{5d1}.example", "\u{627}\u{628}.example", "\u{5d0}1.example", "\u{627}\u{661}.example", "\u{5d0}\u{5b8}.example"])
+            .like(Host, &["\u{5d0}\u{5d1}.example", "\u{627}\u{628}.example", "\u{5d0}1.example", "\u{627}\u{661}.example", "\u{5d0}\u{5b8}.example", "\u{5d0}\u{5be}\u{5d1}.example", "\u{627}\u{61f}.example"])
             .inside(&["\u{5d0}"]),
         unicode("combining-mark", r"\p{M}").inside(&["\u{308}", "\u{301}\u{323}", "\u{94d}", "\u{345}", "\u{488}", "\u{fe20}"]),
         Trait::text("mapped-to-ascii", Rule::HostIdn, &[Host], Matcher::Unicode(|c| mapped(&c.to_string()).contains(|c: char| c.is_ascii())), Text("ü")).kind_of("unicode-host")
