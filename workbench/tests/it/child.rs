@@ -157,6 +157,7 @@ fn an_interrupted_run_reports_and_leaves_no_child() {
     let running = scratch
         .command("diff --op url --time 600 --json results.json --peer-cmd", &[&peer])
         .stdout(Stdio::piped())
+        .stderr(Stdio::null())
         .spawn()
         .unwrap();
     while !scratch.path("busy").exists() {
