@@ -43,8 +43,10 @@ pub fn run(args: &Args) -> Result<()> {
         shell,
         "cargo build --quiet --package sigdiff --no-default-features --features cli --target-dir {folder}"
     );
+    // Built in several units, the records of functions that nothing calls can be lost at link time,
+    // and their lines would not count as missed.
     build
-        .env("RUSTFLAGS", "-Cinstrument-coverage")
+        .env("RUSTFLAGS", "-Cinstrument-coverage -Ccodegen-units=1")
         .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
         .env("LLVM_PROFILE_FILE", work.path().join("build-%p.profraw"))
         .run()?;
