@@ -105,11 +105,10 @@ impl<'a> Search<'a> {
         Self { active, guessed, candidates, ..self }
     }
 
-    /// The first readings that give a base for which `holds` is true. It is asked once for a base.
+    /// The first readings that give a base for which `holds` is true.
     pub fn find_base(self, mut holds: impl FnMut(&str) -> bool) -> Option<(Vec<Applied>, String)> {
-        let mut tried = HashSet::new();
         self.filter_map(|attempt| Some((attempt.readings, attempt.output?.base?)))
-            .find(|(_, base)| tried.insert(base.clone()) && holds(base))
+            .find(|(_, base)| holds(base))
     }
 
     fn output(&mut self, set: &[usize]) -> Option<Output> {

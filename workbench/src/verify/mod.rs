@@ -7,6 +7,7 @@ mod encoding;
 mod proof;
 mod reasons;
 mod search;
+mod trials;
 mod words;
 
 pub use answer::Verification;

@@ -14,7 +14,8 @@ const MOST_BYTES: usize = MOST_DERIVATIONS * 1024;
 /// Sorting out the candidates takes about this many derivations.
 const FEWEST_DERIVATIONS: usize = 600;
 
-/// The fewest readings that give a base for which `holds` is true, and that base.
+/// The fewest readings that give a base for which `holds` is true, and that base. It is asked once
+/// for a base.
 pub(super) fn find(
     derivation: &Derivation,
     known: &[Applied],
