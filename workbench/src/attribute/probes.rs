@@ -4,17 +4,18 @@
 use super::attributor::Attributor;
 use super::cause::Cause;
 use super::lead::{Lead, Sign};
-use crate::case::Case;
 use crate::case::sketch::{Part, Sketch};
+use crate::case::{Case, Input};
 use crate::generate::varied;
 use crate::readings::learned::FIELD;
 use crate::store::baseline::Probe;
 use crate::support::error::Error;
-use crate::traits::TraitId;
+use crate::traits::{self, TraitId};
 
 /// These keep a baseline short enough to review.
 const MOST_SPELLINGS: usize = 24;
 const MOST_VARIED: usize = 12;
+const MOST_RESPELLED: usize = 6;
 const LONGEST_PROBE: usize = 450;
 
 impl Attributor {
@@ -38,11 +39,6 @@ impl Attributor {
     }
 
     fn probing_cases(&self, cause: &Cause) -> Vec<Case> {
-        let only = match Vec::from_iter(&cause.shape.traits)[..] {
-            [] => None,
-            [&only] => Some(only),
-            _ => return Vec::new(),
-        };
         let useful = |cases: Vec<Case>| {
             let fitted = cases.into_iter().map(|case| self.tested.fitted(case));
             Vec::from_iter(fitted.filter(|case| {
@@ -51,11 +47,17 @@ impl Attributor {
                     && case.to_string().len() <= LONGEST_PROBE
             }))
         };
+        let only = match Vec::from_iter(&cause.shape.traits)[..] {
+            [] => None,
+            [&only] => Some(only),
+            _ => return useful(respelled(cause)).into_iter().take(MOST_RESPELLED).collect(),
+        };
         let special_cases = TraitId::all().filter(|id| only.is_some() && id.parent() == only);
         let spellings = only.into_iter().flat_map(TraitId::spellings);
         let spellings = spellings.chain(special_cases.map(|id| &id.spellings()[0]));
         let mut cases = useful(spellings.map(|edits| self.plain.edited(edits)).collect());
         cases.truncate(MOST_SPELLINGS);
+        cases.extend(useful(beside_a_block(&cause.finding.case)));
 
         let oddity = only.map_or(&[][..], |only| &only.spellings()[0]);
         let parts = cause.shape.leads.iter().filter_map(part_at_stake).chain(cause.shape.part);
@@ -69,6 +71,23 @@ impl Attributor {
         }
         cases
     }
+}
+
+/// A witness of changed text, with other spellings of each of its traits.
+fn respelled(cause: &Cause) -> Vec<Case> {
+    let (witness, own) = (Sketch::of(&cause.finding.case), &cause.shape.traits);
+    let changes_text = matches!(cause.lead(), Lead::Shows(Sign::Edit(..)));
+    let spellings = own.iter().filter(|_| changes_text).flat_map(|id| id.spellings());
+    let cases = spellings.map(|edits| witness.edited(edits));
+    cases.filter(|case| own.is_subset(&traits::detect(case))).collect()
+}
+
+/// A token after and before a whole block, which is still valid if a decoder stops at the oddity.
+fn beside_a_block(case: &Case) -> Vec<Case> {
+    let Input::Token(text) = &case.input else { return Vec::new() };
+    [format!("QUJD{text}"), format!("{text}QUJD")]
+        .map(|text| case.with_input(Input::Token(text)))
+        .into()
 }
 
 fn part_at_stake(lead: &Lead) -> Option<Part> {

@@ -7,7 +7,7 @@ use super::attributor::Attributor;
 use super::cause::Cause;
 use super::lead::{Lead, Sign};
 use super::newness::Source;
-use crate::case::Answer;
+use crate::case::{Answer, core_answer};
 use crate::judge::{Asked, Observation};
 use crate::readings::Applied;
 use crate::store::Kind;
@@ -184,7 +184,20 @@ impl Attributor {
                 && changes
                     .all(|now| then.changes_of(lead).any(|then| then.middle() == now.middle()))
         };
-        now.unpredicted().any(|lead| !is_as_then(lead) && !is_reported(lead))
+        now.unpredicted()
+            .any(|lead| (!is_as_then(lead) || self.decodes_anew(one)) && !is_reported(lead))
+    }
+
+    /// Whether a bad token that was taken now gives other bytes. Where good tokens were misread too,
+    /// that may be their mend.
+    fn decodes_anew(&self, one: &Reanswer) -> bool {
+        let is_misread = |entry: &Entry| {
+            let Probe { case, answer, .. } = &entry.witness;
+            answer.output().is_some() && core_answer(case).output().is_some()
+        };
+        let outputs = one.stored.answer.output().zip(one.seen.reply.actual.output());
+        outputs.is_some_and(|(then, now)| then.hex != now.hex)
+            && !self.baseline.iter().any(is_misread)
     }
 
     fn keep(&mut self, replay: &Replay, shown: &Reanswer, lead: &Lead) -> Result<(), Error> {
