@@ -2,8 +2,11 @@
 
 use super::rewriter::Rewriter;
 use super::split::bad_character;
-use crate::scan::{Block, find, find_or_pair};
+use crate::scan::{Block, ByteSet, find, find_or_pair};
 use crate::{Error, ErrorKind, percent};
+
+const UNRESERVED: ByteSet =
+    ByteSet::of(b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~");
 
 /// Rewrites the path whose leading slash is at `start`, and returns its end.
 #[inline]
@@ -73,9 +76,11 @@ fn escape(at: usize, out: &mut Rewriter<'_>) -> Result<usize, Error> {
     let rest = &out.input.as_bytes()[at..];
     let byte = percent::decode(rest).ok_or_else(|| ErrorKind::BrokenEscape.at(at))?;
     let end = at + "%00".len();
-    if byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~') {
+    // Of two hex digits, a small letter is the greater.
+    let has_small_letter = rest[1].max(rest[2]).is_ascii_lowercase();
+    if UNRESERVED.has(byte) {
         out.replace(at..end).push(char::from(byte));
-    } else if rest[1].is_ascii_lowercase() || rest[2].is_ascii_lowercase() {
+    } else if has_small_letter {
         percent::encode(byte, out.replace(at..end));
     }
     Ok(end)

@@ -24,13 +24,18 @@ pub(super) fn origin(url: &str) -> Result<Origin, Error> {
         Some(&head) => head,
         None => std::array::from_fn(|at| bytes.get(at).copied().unwrap_or_default()),
     };
-    let lowercase = head.map(|byte| byte.to_ascii_lowercase());
-    let secure = lowercase == *b"https://";
-    if !(secure | lowercase.starts_with(b"http://")) {
+    let head = u64::from_le_bytes(head);
+    // Each prefix, and the bit of each of its letters that tells the case. A shift drops the byte
+    // that follows `http://`.
+    let [https, https_case, http, http_case] =
+        [*b"https://", *b"     \0\0\0", *b"http://\0", *b"    \0\0\0\0"].map(u64::from_le_bytes);
+    let secure = head | https_case == https;
+    if !(secure | ((head | http_case) << 8 == http << 8)) {
         return Err(bad_start(url));
     }
     let (prefix, default_port) = [("http://", 80), ("https://", 443)][usize::from(secure)];
-    let scheme_is_lowercase = head[.."https".len()] == lowercase[.."https".len()];
+    // The colon of `http:` has that bit too.
+    let scheme_is_lowercase = head & https_case == https_case;
     let mut host = prefix.len();
     loop {
         let end = find(bytes, host, |b| b.among(b"/?#@\\") | b.is_blank());
