@@ -143,3 +143,19 @@ impl ByteSet {
         self.0[usize::from(byte)]
     }
 }
+
+// A class that is too narrow changes no answer: it only turns a fast path off.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn classes_hold_their_bytes_and_no_others() {
+        for byte in 0..=u8::MAX {
+            let has = |class: fn(Block) -> i8x16| find(&[byte], 0, class) == 0;
+            assert_eq!(has(Block::is_letter), byte.is_ascii_alphabetic(), "{byte}");
+            assert_eq!(has(Block::is_blank), byte == b' ' || byte.is_ascii_control(), "{byte}");
+            assert_eq!(has(Block::is_invisible), !byte.is_ascii_graphic(), "{byte}");
+        }
+    }
+}

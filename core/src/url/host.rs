@@ -188,3 +188,16 @@ fn lowercase(range: Range<usize>, out: &mut Rewriter<'_>) {
         out.replace(range.end..range.end)[from..].make_ascii_lowercase();
     }
 }
+
+// No answer shows whether the fast path was taken.
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_is_plain_if_each_word_starts_with_a_letter() {
+        for (authority, end) in
+            [("Api.shop-24x.example", None), ("Api.my-shop24.de:8443", Some(16))]
+        {
+            assert_eq!(super::plain_name_end(authority.as_bytes(), 0..authority.len()), end);
+        }
+    }
+}

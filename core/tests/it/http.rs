@@ -26,6 +26,7 @@ fn the_url_of_a_request() {
         (request("GET", "/").extension(Scheme::HTTP), ["GET", "http://h.test/", "/"]),
         (request("OPTIONS", "*"), ["OPTIONS", "https://h.test", "*"]),
         (request("CONNECT", "a.test:81"), ["CONNECT", "https://a.test:81/", "a.test:81"]),
+        (request("CONNECT", "A.test:81"), ["CONNECT", "https://A.test:81/", "A.test:81"]),
         (request("GET", "a.test:81"), ["GET", "https://a.test:81/", "/"]),
     ] {
         check(&request.body(()).unwrap(), params, Ok(&values));

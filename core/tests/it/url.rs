@@ -155,6 +155,14 @@ fn ascii_host() {
 }
 
 #[test]
+fn every_mark_in_an_ascii_host() {
+    for mark in r##"!"$%&'()*+,;<=>[]^`{|}~"##.chars() {
+        let refusal = open(HostCharacter, Rule::HostAscii).at(8);
+        check(ALL, &[(&format!("http://a{mark}b.test/"), No(refusal))]);
+    }
+}
+
+#[test]
 fn unicode_host() {
     let label = required(InvalidUnicodeLabel, Rule::HostIdn);
     let whole = open(InvalidIdnHost, Rule::HostIdn);
