@@ -75,3 +75,36 @@ impl fmt::Write for Discard {
         Ok(())
     }
 }
+
+// No answer shows whether `idna` was spared the work.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Pieces(Vec<String>);
+
+    impl fmt::Write for Pieces {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            self.0.push(piece.into());
+            Ok(())
+        }
+    }
+
+    fn pieces(host: &str) -> Vec<String> {
+        let mut out = Pieces(Vec::new());
+        assert!(converts(host, &mut out), "{host}");
+        out.0
+    }
+
+    #[test]
+    fn an_overlong_label_is_kept_from_punycode() {
+        assert!(pieces(&"ü".repeat(LABEL_BYTES)).concat().starts_with("xn--"));
+        let overlong = "ü".repeat(LABEL_BYTES + 1);
+        assert_eq!(pieces(&overlong).concat(), overlong);
+    }
+
+    #[test]
+    fn a_plain_last_label_is_copied_whole() {
+        assert_eq!(pieces("ü.test").last().unwrap(), ".test");
+    }
+}

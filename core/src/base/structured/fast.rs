@@ -171,3 +171,18 @@ impl Cursor<'_> {
             .then(|| self.take(end + tail.len()))
     }
 }
+
+// No answer shows whether the fast path was taken.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn byte_sequences_of_each_padding_are_recognized() {
+        for field in ["a=::", "a=:QQ==:", "a=:QUI=:", "a=:QUJD:", "a=:QUJDRA==:, b=:+/+/:"] {
+            let (mut store, mut index) = (Store::default(), Index::default());
+            let found = store.recognize(field.as_bytes(), FieldType::Dictionary, &mut index);
+            assert!(found.is_some(), "{field}");
+        }
+    }
+}
