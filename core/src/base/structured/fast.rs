@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn byte_sequences_of_each_padding_are_recognized() {
-        for field in ["a=::", "a=:QQ==:", "a=:QUI=:", "a=:QUJD:", "a=:QUJDRA==:, b=:+/+/:"] {
+        for field in ["a=::", "a=:QQ==:", "a=:QUI=:", "ab=:QUJD:", "a=:QUJDRA==:, b=:+/+/:"] {
             let (mut store, mut index) = (Store::default(), Index::default());
             let found = store.recognize(field.as_bytes(), FieldType::Dictionary, &mut index);
             assert!(found.is_some(), "{field}");
