@@ -34,7 +34,12 @@ compare venv/bin/sigdiff 'venv/bin/python peer.py' python.json
 
 echo "== The npm tarballs"
 echo '{}' >package.json
-npm install --offline --ignore-scripts --loglevel=error "$dist"/*.tgz
+# A lock file also lists the tarballs of a project's other platforms.
+tar -xzf "$dist/sigdiff-$(node --print 'process.platform + "-" + process.arch')"-*.tgz
+sed -i.old "s/$(node --print process.platform)/sunos/g" package/package.json
+npm pack --silent ./package >/dev/null
+npm install --save-dev --offline --ignore-scripts --loglevel=error "$dist"/*.tgz ./sigdiff-sunos-*.tgz
+npm ci --offline --ignore-scripts --loglevel=error
 npm install --ignore-scripts --loglevel=error http-message-signatures@1.0.6 typescript@5.9.3 @types/node@20.19.43
 node_modules/.bin/tsc --checkJs --strict --noEmit --module nodenext --target es2022 peer.mjs
 compare node_modules/.bin/sigdiff 'node peer.mjs' node.json

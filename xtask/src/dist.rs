@@ -27,8 +27,8 @@ pub fn run(args: &Args) -> Result<()> {
     let unpacked = work.path().join("wheel");
     cmd!(shell, "python3 -m zipfile --extract {wheel} {unpacked}").quiet().run()?;
     let program = unpacked.join(format!("sigdiff-{VERSION}.data/scripts/sigdiff"));
-    let holder = npm_program(&shell, &program, &out, &work.path().join("program"))?;
-    npm_library(&shell, &holder, &out, &work.path().join("library"))?;
+    npm_program(&shell, &program, &out, &work.path().join("program"))?;
+    npm_library(&shell, &out, &work.path().join("library"))?;
 
     repo::files_in(&out).iter().for_each(|file| println!("{}", file.display()));
     Ok(())
@@ -59,8 +59,9 @@ fn wheel(shell: &Shell, args: &Args, out: &Path, work: &Path) -> Result<PathBuf>
     repo::files_in(out).pop().context("maturin built no wheel")
 }
 
-/// The package that holds the program. Returns its name.
-fn npm_program(shell: &Shell, program: &Path, out: &Path, folder: &Path) -> Result<String> {
+/// The package that holds the program. It has no `os` or `cpu`: npm would refuse it on another
+/// platform, and with it every lock file that lists it. The launcher picks by name.
+fn npm_program(shell: &Shell, program: &Path, out: &Path, folder: &Path) -> Result<()> {
     let os = cmd!(shell, "node --print process.platform").read()?;
     let cpu = cmd!(shell, "node --print process.arch").read()?;
     let name = format!("sigdiff-{os}-{cpu}");
@@ -68,13 +69,12 @@ fn npm_program(shell: &Shell, program: &Path, out: &Path, folder: &Path) -> Resu
     shell.copy_file(program, folder)?;
     cmd!(shell, "chmod 755 {folder}/sigdiff").quiet().run()?;
     let description = format!("The sigdiff command for {os} on {cpu}");
-    let manifest = json!({"name": name, "description": description, "os": [os], "cpu": [cpu]});
-    pack(shell, manifest, out, folder)?;
-    Ok(name)
+    pack(shell, json!({"name": name, "description": description}), out, folder)
 }
 
 /// The package `sigdiff`: the adapters' own `serve` with its types, and the command's launcher.
-fn npm_library(shell: &Shell, holder: &str, out: &Path, folder: &Path) -> Result<()> {
+/// It is the same on every platform.
+fn npm_library(shell: &Shell, out: &Path, folder: &Path) -> Result<()> {
     shell.create_dir(folder)?;
     for file in [
         "packaging/npm/package.json",
@@ -95,8 +95,6 @@ fn npm_library(shell: &Shell, holder: &str, out: &Path, folder: &Path) -> Result
             .run()?;
     }
     manifest.as_object_mut().context("package.json is no object")?.remove("devDependencies");
-    // Only a package that is built beside it, so that npm asks no registry for an unpublished name.
-    manifest["optionalDependencies"] = json!({holder: VERSION});
     pack(shell, manifest, out, folder)
 }
 
