@@ -59,6 +59,8 @@ pub struct Output {
 impl Answer {
     /// A signature is over a base that no reading gives.
     pub(crate) const UNKNOWN_BYTES: &str = "other bytes, unknown";
+    /// A verifier accepted a token that is no signature of ours.
+    pub(crate) const MADE_UP: &str = "accepted with a made-up signature";
 
     /// The result for a URL.
     pub fn url(target_uri: impl Into<String>, authority: impl Into<String>) -> Self {

@@ -125,6 +125,9 @@ pub(crate) struct Signed {
     pub alg: Option<String>,
     /// The name of what is done to the request as it is signed, or afterwards.
     pub change: Option<String>,
+    /// A verifier gets the parameters, digests and token as they stand, fit for it or not. Only
+    /// exact stand-ins are made real. It may refuse such a request for any reason.
+    pub as_written: bool,
 }
 
 /// The input of one [`Op`].
@@ -230,6 +233,10 @@ impl Case {
         self.signed.as_ref()?.change.as_deref().filter(|_| self.role == Role::Verifier)
     }
 
+    pub(crate) fn is_as_written(&self) -> bool {
+        self.role == Role::Verifier && self.signed.as_ref().is_some_and(|signed| signed.as_written)
+    }
+
     pub(crate) fn with_signed(&self, signed: impl Into<Option<Signed>>) -> Self {
         Self { signed: signed.into().map(Box::new), ..self.clone() }
     }
@@ -324,6 +331,9 @@ impl Serialize for Case {
                         map.serialize_entry(key, value)?;
                     }
                 }
+                if self.is_as_written() {
+                    map.serialize_entry("as_written", &true)?;
+                }
             }
         }
         map.end()
@@ -349,6 +359,8 @@ struct Wire {
     params: Option<serde_json::Map<String, serde_json::Value>>,
     alg: Option<String>,
     change: Option<String>,
+    #[serde(default)]
+    as_written: bool,
 }
 
 impl TryFrom<Wire> for Case {
@@ -384,8 +396,8 @@ impl TryFrom<Wire> for Case {
                 }))
             }
         };
-        let signed =
-            op.signed_role().map(|_| Box::new(Signed { alg: wire.alg, change: wire.change }));
+        let signed = Signed { alg: wire.alg, change: wire.change, as_written: wire.as_written };
+        let signed = op.signed_role().map(|_| Box::new(signed));
         Ok(Self { signed, ..Self::new(profile, role, input) })
     }
 }

@@ -87,6 +87,7 @@ impl Asked {
     pub(super) fn symptom(&self, expected: &Answer, actual: &Answer) -> Option<Symptom> {
         symptom(expected, actual).filter(|&symptom| match symptom {
             Symptom::Crash | Symptom::Timeout => true,
+            Symptom::Rejects | Symptom::WrongCode if self.case.is_as_written() => false,
             Symptom::WrongCode if !self.has_one_right_code() => false,
             _ => !self.is_past_limit(),
         })

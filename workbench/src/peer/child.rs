@@ -3,11 +3,12 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::coverage::Coverage;
 use super::process::{Process, Silence};
 use super::{Heard, Link, Transport};
 use crate::case::{Answer, Case, Exchange};
 use crate::peer::PeerInfo;
-use crate::peer::protocol::{self, Hello, Question};
+use crate::peer::protocol::{self, Hello, Question, Request};
 use crate::support::error::Error;
 use crate::support::text::brief;
 
@@ -29,6 +30,7 @@ pub(crate) struct ChildPeer {
     bounds: Bounds,
     /// When it is asked no more, whatever is left to do.
     last_moment: OnceLock<Instant>,
+    coverage: Coverage,
     state: Mutex<State>,
 }
 
@@ -54,6 +56,7 @@ impl ChildPeer {
             command: command.into(),
             bounds,
             last_moment: OnceLock::new(),
+            coverage: Coverage::default(),
             state: Mutex::new(state),
         })
     }
@@ -75,10 +78,11 @@ impl ChildPeer {
         };
         let ids = state.next_id..state.next_id + cases.len() as u64;
         state.next_id = ids.end;
+        let cover = self.coverage.packages();
         for (piece, first_id) in cases.chunks(PIECE).zip(ids.clone().step_by(PIECE)) {
             let mut requests = Vec::new();
             for (id, case) in (first_id..).zip(piece) {
-                protocol::write_line(&mut requests, id, case);
+                protocol::write_line(&mut requests, id, &Request { case, cover: cover.as_deref() });
             }
             process.send(requests, piece.len());
         }
@@ -91,7 +95,11 @@ impl ChildPeer {
             } else {
                 process.read_line(patience)
             };
-            let fatal = match line.map(|line| protocol::read_answer(&line, id, case.op())) {
+            let read = |line: Vec<u8>| {
+                let answer = protocol::read_answer(&line, id, case.op())?;
+                self.coverage.note(&line).map(|()| answer)
+            };
+            let fatal = match line.map(read) {
                 Ok(Ok(answer)) => {
                     answers.push(answer);
                     continue;
@@ -167,6 +175,10 @@ impl Link for ChildPeer {
 
     fn command(&self) -> Option<&str> {
         Some(&self.command)
+    }
+
+    fn coverage(&self) -> Option<&Coverage> {
+        Some(&self.coverage)
     }
 
     fn ask(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {

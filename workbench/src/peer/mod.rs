@@ -3,6 +3,7 @@
 pub(crate) mod builtin;
 #[cfg(feature = "cli")]
 pub(crate) mod child;
+pub(crate) mod coverage;
 #[cfg(feature = "cli")]
 pub(crate) mod endpoint;
 #[cfg(feature = "cli")]
@@ -164,6 +165,11 @@ pub(crate) trait Link: Send + Sync {
 
     /// Soon after `deadline`, its questions end with [`Error::Interrupted`], if it can be stopped.
     fn stop_after(&self, _deadline: Instant) {}
+
+    /// What it tells of the code that requests reach, for a peer in another process.
+    fn coverage(&self) -> Option<&coverage::Coverage> {
+        None
+    }
 
     /// The shell command, for a peer in another process.
     fn command(&self) -> Option<&str> {

@@ -27,6 +27,16 @@ pub(crate) struct Hello {
     requires: Option<Requires>,
 }
 
+/// A request line without its `id`.
+#[derive(Serialize)]
+pub(crate) struct Request<'a, Q> {
+    #[serde(flatten)]
+    pub case: Q,
+    /// The packages whose coverage is wanted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cover: Option<&'a [String]>,
+}
+
 /// The body of a request line.
 pub(crate) trait Question: Serialize {
     fn op(&self) -> Op;

@@ -5,7 +5,8 @@ use crate::case::Signed;
 use crate::case::sketch::Part::Userinfo;
 
 fn signed(profile: Profile, edits: Edits<'_>, change: Option<&str>) -> Case {
-    message(profile, edits).with_signed(Signed { alg: None, change: change.map(String::from) })
+    message(profile, edits)
+        .with_signed(Signed { change: change.map(String::from), ..Signed::default() })
 }
 
 #[test]

@@ -9,7 +9,7 @@ use sigdiff_core::{Profile, Role, token};
 
 use super::Wire;
 use super::terms::{DIGEST, TYPE, Terms};
-use crate::case::sketch::{Edit, List, PLAIN_PARAMS, Place, Sketch, UrlParts, key_of};
+use crate::case::sketch::{Edit, List, PLAIN_PARAMS, Part, Place, Sketch, UrlParts, key_of};
 use crate::case::{BaseInput, Case, Exchange, ExchangeKey, Input, Op, Wishes, param_text};
 use crate::readings::{Applied, Derivation};
 use crate::signing::{Algorithm, Hash, TestKey};
@@ -64,9 +64,12 @@ impl Dressed {
         Some(Exchange { wishes: Some(wishes), label: self.label.clone(), ..exchange })
     }
 
-    /// The request to a verifier, with this text between the colons of `Signature`.
+    /// The request to a verifier, with this text between the colons of `Signature`. A case that
+    /// has another token than the stand-in keeps it.
     pub fn to_verify(&self, token: &str) -> Exchange {
-        let token = self.sketch.token.as_ref().map(|_| token.into());
+        let real =
+            |stored: &String| if Part::Token.is_plain(stored) { token } else { stored }.into();
+        let token = self.sketch.token.as_ref().map(real);
         self.exchange(Op::Verify, &Sketch { token, ..self.sketch.clone() })
     }
 

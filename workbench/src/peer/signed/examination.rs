@@ -289,8 +289,11 @@ impl Examiner<'_> {
         if let Answer::Reject { .. } = answer {
             return Ok(());
         }
-        let signed =
-            Signed { alg: Some(habits.algorithm.name().into()), change: Some(change.name.clone()) };
+        let signed = Signed {
+            alg: Some(habits.algorithm.name().into()),
+            change: Some(change.name.clone()),
+            as_written: false,
+        };
         let mut lapse =
             Lapse::new(cause, format!("Accepts {}", change.what), case.with_signed(signed), answer);
         if lapse.kind.is_failure() {
@@ -380,7 +383,7 @@ fn behaviour_of_check(name: &str) -> String {
 }
 
 pub(super) fn with_alg(case: &Case, algorithm: Algorithm) -> Case {
-    case.with_signed(Signed { alg: Some(algorithm.name().into()), change: None })
+    case.with_signed(Signed { alg: Some(algorithm.name().into()), ..Signed::default() })
 }
 
 fn with_body(case: &Case, body: String) -> Case {

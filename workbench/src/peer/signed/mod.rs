@@ -224,6 +224,10 @@ impl Link for SignedLink {
         self.inner.arguments()
     }
 
+    fn coverage(&self) -> Option<&super::coverage::Coverage> {
+        self.inner.coverage()
+    }
+
     fn command(&self) -> Option<&str> {
         self.inner.command()
     }

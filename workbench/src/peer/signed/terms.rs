@@ -78,6 +78,10 @@ impl Terms {
     /// The nearest case that the peer can be asked. Fitting that again changes nothing.
     pub fn fit(&self, case: &Case) -> Case {
         let mut sketch = Sketch::of(case);
+        if case.is_as_written() {
+            self.of_transport.iter().for_each(|fit| fit(&mut sketch));
+            return sketch.to_case();
+        }
         let is_response = sketch.draft.as_ref().is_some_and(|draft| draft.status.is_some());
         if is_response && self.unsupported.contains("@status") {
             sketch.url.get_or_insert_with(crate::case::sketch::UrlParts::plain);

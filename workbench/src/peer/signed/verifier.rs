@@ -5,6 +5,7 @@ use sigdiff_core::Profile;
 use super::dress::{Dressed, base_under, encoded};
 use super::habits::{Effort, Habits, Mistake, needed};
 use super::{Seen, Wire};
+use crate::case::sketch::{Part, Sketch};
 use crate::case::{Answer, Case, Exchange, evaluate};
 use crate::peer::{Heard, Wanted};
 use crate::readings::{Applied, Derivation};
@@ -68,7 +69,7 @@ pub(super) fn read(
     let refusal = verdict(heard.answer);
     let reason = match &refusal {
         Answer::Ok(_) => return Ok(accepted(case, Vec::new())),
-        Answer::Reject { reason, .. } => reason,
+        Answer::Reject { reason, .. } if !case.is_as_written() => reason,
         _ => return Ok(refusal.into()),
     };
     match heard.wanted {
@@ -124,6 +125,10 @@ pub(super) fn verdict(answer: Answer) -> Answer {
 }
 
 fn accepted(case: &Case, readings: Vec<Applied>) -> Seen {
+    let token = case.is_as_written().then(|| Sketch::of(case).token).flatten();
+    if token.is_some_and(|token| !Part::Token.is_plain(&token)) {
+        return Answer::described(Answer::MADE_UP).into();
+    }
     let base = base_under(&Derivation::of(case), &readings);
     let answer = base.map_or_else(|| Answer::described("accepted"), Answer::base);
     Seen { answer, readings, faults: Vec::new() }
