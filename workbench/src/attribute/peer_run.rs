@@ -221,7 +221,7 @@ impl PeerRun {
 /// Whether an entry is attribution's. Those of forgeries and the like are examined apart.
 pub(crate) fn is_attributed(entry: &Entry) -> bool {
     #[cfg(feature = "signing")]
-    if entry.cause.as_deref().is_some_and(crate::peer::signed::Lapse::has_cause) {
+    if entry.cause.as_deref().is_some_and(crate::peer::signed::Failure::has_cause) {
         return entry.op.signed_role().is_none();
     }
     Op::ALL.contains(&entry.op) || cfg!(feature = "signing")

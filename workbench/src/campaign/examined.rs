@@ -3,7 +3,7 @@
 use super::Plan;
 use crate::attribute::{Attributed, Lead, Outcome, PeerRun, Sign, Stated, is_attributed};
 use crate::case::{Case, Op};
-use crate::peer::signed::Lapse;
+use crate::peer::signed::Failure;
 use crate::store::baseline::Entry;
 use crate::store::behaviour::Example;
 use crate::store::{Finding, Kind, Results};
@@ -24,7 +24,7 @@ pub(super) fn examined(
         let is_asked =
             |op: &Op| info.ops.contains(op) && (plan.ops.is_empty() || plan.ops.contains(op));
         for op in [Op::Sign, Op::Verify].into_iter().filter(is_asked) {
-            let Some(examination) = or_if_stopped(link.examine(op, profile).map(Some), None)?
+            let Some(examination) = or_if_stopped(link.examine(op, profile, &[]).map(Some), None)?
             else {
                 let name = &info.name;
                 results.warnings.push(format!("{name}: the run ended before `{op}` was examined."));
@@ -39,7 +39,7 @@ pub(super) fn examined(
                 |entry: &Entry| (entry.op, entry.profile) == (op, profile) && !is_attributed(entry);
             let known = Vec::from_iter(outcome.remaining.iter().filter(|one| is_own(one)).cloned());
             outcome.replayed.extend(known.iter().map(Entry::identity));
-            for mut lapse in examination.lapses {
+            for mut lapse in examination.failures {
                 name_algorithm(&mut lapse.case, examination.algorithm);
                 let cause = cause_of(&info.name, lapse, &known, &outcome.causes);
                 outcome.causes.push(cause);
@@ -50,7 +50,8 @@ pub(super) fn examined(
             outcome
                 .fixed
                 .extend(outcome.remaining.extract_if(.., |entry| is_own(entry) && !is_met(entry)));
-            let notes = examination.notes.iter().map(|note| format!("{}: {note}", info.name));
+            let notes =
+                link.notes(op, profile).into_iter().map(|note| format!("{}: {note}", info.name));
             results.warnings.extend(notes);
         }
     }
@@ -61,7 +62,7 @@ fn name_algorithm(case: &mut Case, usual: &str) {
     case.signed.iter_mut().for_each(|signed| _ = signed.alg.get_or_insert_with(|| usual.into()));
 }
 
-fn cause_of(peer: &str, lapse: Lapse, known: &[Entry], others: &[Attributed]) -> Attributed {
+fn cause_of(peer: &str, lapse: Failure, known: &[Entry], others: &[Attributed]) -> Attributed {
     let mut finding = Finding {
         peer: peer.into(),
         op: lapse.case.op(),
@@ -97,7 +98,7 @@ fn cause_of(peer: &str, lapse: Lapse, known: &[Entry], others: &[Attributed]) ->
                 .is_some_and(|one| lapse.readings.iter().any(|name| name == one.name()))
     };
     let lead = others.iter().map(|other| &other.lead).find(has_reading).cloned();
-    let Lapse { behaviour: id, title, mend, readings, .. } = lapse;
+    let Failure { behaviour: id, title, mend, readings, .. } = lapse;
     let harm = is_collision.then(|| Example {
         case: finding.case.clone(),
         expected: finding.expected.clone(),

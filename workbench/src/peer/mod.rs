@@ -19,6 +19,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use sigdiff_core::{Profile, Role};
 #[cfg(feature = "signing")]
 use transport::{Fitting, Wanted};
@@ -131,6 +132,36 @@ impl PeerInfo {
     }
 }
 
+/// An answer, with all else that a record keeps of it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Told {
+    pub answer: Answer,
+    /// Those under which the signature was accepted, or verifies.
+    pub readings: Vec<Applied>,
+    /// How a signer departs from what it was asked for, and its faults. No time or nonce is in it.
+    pub detail: String,
+    /// Whether a signer has a fault that its base does not show.
+    pub is_faulty: bool,
+}
+
+impl From<Answer> for Told {
+    fn from(answer: Answer) -> Self {
+        Self { answer, readings: Vec::new(), detail: String::new(), is_faulty: false }
+    }
+}
+
+/// A case, and the readings that were recorded with its last answer.
+pub(crate) type Question<'a> = (&'a Case, Option<&'a [Applied]>);
+
+/// What the questions to a peer follow from, beside the suite.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Setup {
+    /// Of the profile.
+    pub name: String,
+    /// Of the profile's rules and of what the peer says that it needs. Empty if there is no key.
+    pub digest: String,
+}
+
 /// A peer as the pipeline sees it, in this process or another.
 pub(crate) trait Link: Send + Sync {
     fn info(&self) -> &PeerInfo;
@@ -138,6 +169,37 @@ pub(crate) trait Link: Send + Sync {
     /// Answers in order. It may stop after one that cost a restart, so that the caller can learn
     /// to avoid the cause before more time is lost.
     fn ask(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error>;
+
+    /// As `ask`, but never from memory. Where readings are given, a verifier gets one request that
+    /// is signed under them, and a signer's signature is tried under them first.
+    fn tell(&self, questions: &[Question<'_>]) -> Result<Vec<Told>, Error> {
+        let cases = Vec::from_iter(questions.iter().map(|(case, _)| *case));
+        Ok(self.ask(&cases)?.into_iter().map(Told::from).collect())
+    }
+
+    /// What it needs and supports, learned now unless it was restored. None if there is no key.
+    fn terms(&self, _op: Op, _profile: Profile) -> Result<Option<Value>, Error> {
+        Ok(None)
+    }
+
+    /// Takes what `terms` gave in an earlier run, and sends nothing.
+    fn restore_terms(&self, _op: Op, _profile: Profile, _terms: &Value) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn setup(&self, _op: Op, profile: Profile) -> Setup {
+        Setup { name: profile.name().into(), digest: String::new() }
+    }
+
+    /// The fixed questions that follow from its terms and its profile, the checks first.
+    fn named_cases(&self, _op: Op, _profile: Profile) -> Result<Vec<(String, Case)>, Error> {
+        Ok(Vec::new())
+    }
+
+    /// Ends a run, before the gate. An error says that the answers cannot be trusted.
+    fn conclude(&self) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// The way to its `sign` and `verify`.
     fn transport(&self) -> Option<&dyn Transport> {
@@ -205,20 +267,27 @@ pub(crate) trait Link: Send + Sync {
 
     /// As `ask`, but what the peer does not offer is skipped without asking.
     fn ask_offered(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {
-        let is_offered: Vec<_> = cases.iter().map(|case| self.info().offers(case)).collect();
-        let offered: Vec<_> = cases
-            .iter()
-            .zip(&is_offered)
-            .filter_map(|(case, is_offered)| is_offered.then_some(*case))
-            .collect();
-        let mut answers = self.ask(&offered)?.into_iter();
-        Ok(is_offered
-            .into_iter()
-            .map_while(|is_offered| {
-                if is_offered { answers.next() } else { Some(Answer::Skip("not offered".into())) }
-            })
-            .collect())
+        only_offered(cases, |case| self.info().offers(case), |offered| self.ask(offered))
     }
+
+    /// As `tell`, but what the peer does not offer is skipped without asking.
+    fn tell_offered(&self, questions: &[Question<'_>]) -> Result<Vec<Told>, Error> {
+        only_offered(questions, |(case, _)| self.info().offers(case), |offered| self.tell(offered))
+    }
+}
+
+fn only_offered<Q: Copy, A: From<Answer>>(
+    questions: &[Q],
+    is_offered: impl Fn(&Q) -> bool,
+    ask: impl FnOnce(&[Q]) -> Result<Vec<A>, Error>,
+) -> Result<Vec<A>, Error> {
+    let offered = Vec::from_iter(questions.iter().copied().filter(&is_offered));
+    let mut answers = ask(&offered)?.into_iter();
+    let skip = || Some(Answer::Skip("not offered".into()).into());
+    Ok(questions
+        .iter()
+        .map_while(|it| if is_offered(it) { answers.next() } else { skip() })
+        .collect())
 }
 
 /// A link that can be asked cases of `sign` and `verify`, if the peer offers those.

@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
+use serde_json::Value;
 use sigdiff_core::Profile;
 
 use crate::case::sketch::Sketch;
 use crate::case::{Answer, Case, Op};
 use crate::judge::{Asked, Observation, Reply};
 use crate::peer::builtin::builtin_peers;
-use crate::peer::{Link, Peer, PeerInfo};
+use crate::peer::{Link, Peer, PeerInfo, Question, Setup, Told};
 use crate::support::error::Error;
 use crate::support::interrupt;
 use crate::support::text::brief;
@@ -65,6 +66,44 @@ impl UnderTest {
             replies.extend(self.ask(&cases[replies.len()..])?);
         }
         Ok(replies)
+    }
+
+    /// What the peer tells of each case, with the rival's answer. It may stop early, as `ask` does.
+    pub fn tell(&self, questions: &[Question<'_>]) -> Result<Vec<(Told, Option<Answer>)>, Error> {
+        if interrupt::is_requested() {
+            return Err(Error::Interrupted);
+        }
+        let told = self.peer.tell_offered(questions)?;
+        let replies: Vec<_> = match &self.rival {
+            Some(rival) => {
+                let cases = Vec::from_iter(questions[..told.len()].iter().map(|(case, _)| *case));
+                told.into_iter().zip(rival.ask_offered(&cases)?.into_iter().map(Some)).collect()
+            }
+            None => told.into_iter().map(|told| (told, None)).collect(),
+        };
+        self.requests.fetch_add(replies.len() as u64, Ordering::Relaxed);
+        Ok(replies)
+    }
+
+    pub fn terms(&self, op: Op, profile: Profile) -> Result<Option<Value>, Error> {
+        self.peer.terms(op, profile)
+    }
+
+    pub fn restore_terms(&self, op: Op, profile: Profile, terms: &Value) -> Result<(), Error> {
+        self.peer.restore_terms(op, profile, terms)
+    }
+
+    pub fn setup(&self, op: Op, profile: Profile) -> Setup {
+        self.peer.setup(op, profile)
+    }
+
+    /// A check has one right answer, so two peers are not compared on it.
+    pub fn named_cases(&self, op: Op, profile: Profile) -> Result<Vec<(String, Case)>, Error> {
+        if self.rival.is_some() { Ok(Vec::new()) } else { self.peer.named_cases(op, profile) }
+    }
+
+    pub fn conclude(&self) -> Result<(), Error> {
+        self.rival.iter().chain([&self.peer]).try_for_each(|link| link.conclude())
     }
 
     /// A case of `sign` or `verify` is skipped unless it has been through this.

@@ -2,12 +2,14 @@
 
 pub(crate) mod baseline;
 pub(crate) mod behaviour;
+mod check;
 pub(crate) mod file;
 pub(crate) mod interop;
 pub(crate) mod results;
 
 pub use baseline::Baseline;
 pub use behaviour::{Behaviour, Ordinary};
+pub use check::{CheckResult, CheckStatus};
 pub use results::{Finding, Fixed, Kind, PeerKind, PeerReport, Results};
 
 #[cfg(test)]

@@ -254,18 +254,11 @@ impl Act {
     ) -> Result<Option<(Answer, Vec<Applied>)>, Error> {
         let control = wire.ask_one(case, habits, Effort::Quick)?;
         let answer = control.holds().then(|| self.send(wire, case, habits, &control.readings));
-        let answer = answer.transpose()?.flatten().map(|answer| match answer {
-            Answer::Ok(output) => {
-                let words = Answer::described("accepted").output().and_then(|it| it.base.clone());
-                Answer::Ok(Output { base: words, ..output })
-            }
-            _ => answer,
-        });
-        Ok(answer.map(|answer| (answer, control.readings)))
+        Ok(answer.transpose()?.flatten().map(|answer| (answer, control.readings)))
     }
 
     /// Signs `case` as the peer reads it, which is under `readings`, and sends it with the change.
-    fn send(
+    pub fn send(
         self,
         wire: Wire<'_>,
         case: &Case,
@@ -306,7 +299,7 @@ impl Act {
             }
             Some(dressed.to_verify(&form.write(&signature)))
         };
-        request().map(|request| wire.send_one(request).map(verdict)).transpose()
+        request().map(|request| wire.send_one(request).map(verdict).map(in_words)).transpose()
     }
 }
 
@@ -325,6 +318,12 @@ pub(super) fn words_for_mismatch(
     let other = Sketch::of(start).edited(&[Set(Part::Path, "/other")]);
     let (one, other) = (words(start)?, words(&other)?);
     Ok(one.filter(|one| Some(one) == other.as_ref()))
+}
+
+fn in_words(answer: Answer) -> Answer {
+    let Answer::Ok(output) = answer else { return answer };
+    let words = Answer::described("accepted").output().and_then(|it| it.base.clone());
+    Answer::Ok(Output { base: words, ..output })
 }
 
 fn public_pem(algorithm: Algorithm) -> Option<String> {

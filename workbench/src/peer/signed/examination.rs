@@ -15,7 +15,7 @@ use crate::case::sketch::{Edit, PLAIN_PARAMS, Sketch, key_of};
 use crate::case::{Answer, Case, Input, Op, Signed, core_answer};
 use crate::generate::ordinary_case;
 use crate::judge::standing_of_change;
-use crate::peer::Link as _;
+use crate::peer::{Link as _, Told};
 use crate::readings::{Applied, Derivation};
 use crate::signing::Algorithm;
 use crate::store::{Kind, Ordinary};
@@ -24,13 +24,11 @@ use crate::support::error::Error;
 /// How many ordinary requests the share of a failing algorithm, or of a fault, is counted over.
 const ORDINARY_SAMPLE: u64 = 100;
 /// No trait's name starts like these.
-const CAUSES: [&str; 3] = ["algorithm:", "must-refuse:", "signer:"];
+const CAUSES: [&str; 5] = ["algorithm:", "must-refuse:", "should-accept:", "refuses:", "signer:"];
 
 #[derive(Default)]
 pub(crate) struct Examination {
-    pub lapses: Vec<Lapse>,
-    /// What the peer was not compared on, in sentences.
-    pub notes: Vec<String>,
+    pub failures: Vec<Failure>,
     /// The questions that it answered.
     pub compared: u64,
     /// The algorithm of every case that names none.
@@ -38,8 +36,10 @@ pub(crate) struct Examination {
 }
 
 /// A wrong answer: a finding, with its part of a behaviour.
-pub(crate) struct Lapse {
+pub(crate) struct Failure {
     pub cause: String,
+    /// The named cases that show it.
+    pub names: Vec<String>,
     /// The same for lapses that one change to the code would end.
     pub behaviour: String,
     pub title: String,
@@ -66,7 +66,7 @@ struct Examiner<'a> {
     result: Examination,
 }
 
-impl Lapse {
+impl Failure {
     /// Whether a stored cause is one of these, and so none of attribution's.
     pub fn has_cause(cause: &str) -> bool {
         CAUSES.iter().any(|start| cause.starts_with(start))
@@ -81,6 +81,7 @@ impl Lapse {
         };
         Self {
             behaviour: cause.clone(),
+            names: vec![cause.clone()],
             cause,
             title,
             mend: String::new(),
@@ -100,7 +101,12 @@ impl Lapse {
 
 impl SignedLink {
     /// Call it after the run's other cases, whose faults it reports too.
-    pub fn examine(&self, op: Op, profile: Profile) -> Result<Examination, Error> {
+    pub fn examine(
+        &self,
+        op: Op,
+        profile: Profile,
+        _answers: &[(String, Case, Told)],
+    ) -> Result<Examination, Error> {
         let side = self.side(op, profile)?;
         let memory = &mut *side.memory();
         let result =
@@ -113,9 +119,24 @@ impl SignedLink {
             Op::Sign => examiner.faults()?,
             _ => examiner.changes(&usable)?,
         }
-        let notes = side.opening.terms.notes(&self.info().requires, profile);
-        examiner.result.notes.extend(notes.iter().map(|note| format!("`{op}` {note}")));
         Ok(examiner.result)
+    }
+
+    /// What the peer was not compared on, in sentences. It sends nothing once the terms are known.
+    pub fn notes(&self, op: Op, profile: Profile) -> Vec<String> {
+        let notes =
+            self.side(op, profile).map(|it| it.opening.terms.notes(&self.info().requires, profile));
+        notes.unwrap_or_default().iter().map(|note| format!("`{op}` {note}")).collect()
+    }
+
+    /// One row for each check. It sends nothing once the terms are known.
+    pub fn checklist(
+        &self,
+        _op: Op,
+        _profile: Profile,
+        _answers: &[(String, Case, Told)],
+    ) -> Vec<crate::store::CheckResult> {
+        Vec::new()
     }
 
     /// The titles of the lapses that a case shows.
@@ -127,7 +148,8 @@ impl SignedLink {
         let faults = self.wire().ask_one(case, &mut habits, Effort::Habits)?.faults;
         let mut titles =
             Vec::from_iter(faults.iter().map(|it| it.row(case.profile).title.to_owned()));
-        let Examination { lapses, algorithm, .. } = self.examine(case.op(), case.profile)?;
+        let Examination { failures: lapses, algorithm, .. } =
+            self.examine(case.op(), case.profile, &[])?;
         for mut lapse in lapses {
             lapse.case.signed.iter_mut().for_each(|it| _ = it.alg.get_or_insert(algorithm.into()));
             if lapse.case == *case && !titles.contains(&lapse.title) {
@@ -142,13 +164,11 @@ impl Examiner<'_> {
     /// Returns the habits under which each algorithm works, for those that do at all.
     fn algorithms(&mut self, offered: &[Algorithm]) -> Result<Vec<Habits>, Error> {
         let (op, mut usable, mut failed) = (self.start.op(), Vec::new(), Vec::new());
-        let mut skipped = Vec::new();
         for &algorithm in offered {
             let mut habits = self.memory.habits.with(algorithm, None);
             let case = with_alg(&self.opening.terms.fit(&with_param(self.start, "alg")), algorithm);
             let seen = ask_repeatedly(self.wire, &case, &mut habits)?;
             if let Answer::Skip(_) = seen.answer {
-                skipped.push(algorithm.name());
                 continue;
             }
             self.result.compared += 1;
@@ -164,15 +184,13 @@ impl Examiner<'_> {
             );
             failed.push((algorithm, mistake, case, seen.answer, ordinary));
         }
-        let note = format!("`{op}` skips algorithms that are on offer: {}.", skipped.join(", "));
-        self.result.notes.extend((!skipped.is_empty()).then_some(note));
         for (algorithm, mistake, case, answer, ordinary) in failed.clone() {
             let name = |mistake: &Option<Mistake>| mistake.as_ref().map(|it| it.name.clone());
             let alike = failed.iter().filter(|(_, other, ..)| name(other) == name(&mistake));
             let mut families = Vec::from_iter(alike.map(|(algorithm, ..)| family(*algorithm)));
             families.dedup();
             let title = title_of_algorithm(op, algorithm, &families.join(", "), mistake.as_ref());
-            let mut lapse = Lapse::new(format!("algorithm:{algorithm}"), title, case, answer);
+            let mut lapse = Failure::new(format!("algorithm:{algorithm}"), title, case, answer);
             // RFC 9421 3.3 says how each algorithm signs and verifies.
             (lapse.standing, lapse.ordinary) = (Standing::Required, ordinary);
             if let Some(Mistake { name, what, mend }) = mistake {
@@ -182,7 +200,7 @@ impl Examiner<'_> {
                     lapse.actual = Answer::described(&format!("a signature that {what}"));
                 }
             }
-            self.result.lapses.push(lapse);
+            self.result.failures.push(lapse);
         }
         Ok(usable)
     }
@@ -220,9 +238,9 @@ impl Examiner<'_> {
                 row.title[..1].to_lowercase(),
                 &row.title[1..]
             ));
-            let lapse = Lapse::new(behaviour_of_fault(row.name), row.title.into(), case, actual);
+            let lapse = Failure::new(behaviour_of_fault(row.name), row.title.into(), case, actual);
             let (mend, rule, standing) = (row.mend.into(), row.rule, row.standing);
-            self.result.lapses.push(Lapse { mend, rule, standing, count, ordinary, ..lapse });
+            self.result.failures.push(Failure { mend, rule, standing, count, ordinary, ..lapse });
         }
         Ok(())
     }
@@ -244,7 +262,7 @@ impl Examiner<'_> {
         }
         // A verifier that takes any key's signature takes any change too.
         let usual = self.memory.habits.algorithm.name();
-        let checks_nothing = self.result.lapses.iter().any(|lapse| {
+        let checks_nothing = self.result.failures.iter().any(|lapse| {
             let signed = lapse.case.signed.as_deref().cloned().unwrap_or_default();
             lapse.kind == Kind::Collision
                 && signed.change.as_deref() == Some(changes::BY_OTHER_KEY)
@@ -256,7 +274,7 @@ impl Examiner<'_> {
                 change.gravity != Gravity::Harmful && change.check != "alg-agrees"
             });
             let forged =
-                self.result.lapses.iter_mut().filter(|lapse| lapse.kind == Kind::Collision);
+                self.result.failures.iter_mut().filter(|lapse| lapse.kind == Kind::Collision);
             forged.for_each(|lapse| lapse.behaviour = behaviour_of_check(changes::SIGNATURE));
         }
         others.extend(
@@ -272,7 +290,7 @@ impl Examiner<'_> {
             (self.start.profile.is_adcp(), format!("must-refuse:{}", change.name));
         let is_moot = self.opening.terms.unsupported.contains(needs)
             || (change.gravity == Gravity::OfAdcp && !is_adcp)
-            || self.result.lapses.iter().any(|lapse| lapse.cause == cause);
+            || self.result.failures.iter().any(|lapse| lapse.cause == cause);
         let Some(mut case) = self.opening.start_with(edits).filter(|_| !is_moot) else {
             return Ok(());
         };
@@ -294,8 +312,12 @@ impl Examiner<'_> {
             change: Some(change.name.clone()),
             as_written: false,
         };
-        let mut lapse =
-            Lapse::new(cause, format!("Accepts {}", change.what), case.with_signed(signed), answer);
+        let mut lapse = Failure::new(
+            cause,
+            format!("Accepts {}", change.what),
+            case.with_signed(signed),
+            answer,
+        );
         if lapse.kind.is_failure() {
             let verb = if lapse.kind == Kind::Crash { "Throws" } else { "Hangs" };
             lapse.title = format!("{verb} on {}, where it should refuse", change.what);
@@ -319,7 +341,7 @@ impl Examiner<'_> {
                 lapse.mend = "Hash the body as it arrived, and compare with Content-Digest.".into();
             }
         }
-        self.result.lapses.push(lapse);
+        self.result.failures.push(lapse);
         Ok(())
     }
 
@@ -368,6 +390,32 @@ impl Examiner<'_> {
         }
         Ok(share)
     }
+}
+
+pub(super) fn named_cases(side: &super::Side, algorithms: &[Algorithm]) -> Vec<(String, Case)> {
+    let (opening, usual) = (&side.opening, side.first_habits.algorithm);
+    let Some(start) = &opening.start else { return Vec::new() };
+    let mut all = Vec::new();
+    for Change { name, needs: (needs, edits), gravity, .. } in
+        changes::forgeries().into_iter().chain(changes::others())
+    {
+        let is_moot = start.op() == Op::Sign
+            || opening.terms.unsupported.contains(needs)
+            || (gravity == Gravity::OfAdcp && !start.profile.is_adcp());
+        let Some(mut case) = opening.start_with(&edits).filter(|_| !is_moot) else { continue };
+        if PLAIN_PARAMS.map(key_of).contains(&needs) {
+            case = with_param(&case, needs);
+        }
+        let signed = Signed {
+            alg: Some(usual.name().into()),
+            change: Some(name.clone()),
+            as_written: false,
+        };
+        all.push((format!("must-refuse:{name}"), case.with_signed(signed)));
+    }
+    let plain = opening.terms.fit(&with_param(start, "alg"));
+    all.extend(algorithms.iter().map(|&it| (format!("algorithm:{it}"), with_alg(&plain, it))));
+    all
 }
 
 pub(super) fn behaviour_of_mistake(op: Op, name: &str) -> String {

@@ -29,7 +29,7 @@ pub(super) struct Habits {
 }
 
 /// A wrong way to make or to write a signature.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(super) struct Mistake {
     pub name: String,
     /// It follows "a signature that".

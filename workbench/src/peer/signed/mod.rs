@@ -13,23 +13,25 @@ pub(crate) mod interop;
 mod opening;
 pub(crate) mod reference;
 mod signer;
+mod telling;
 mod terms;
 mod verifier;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub(crate) use examination::Lapse;
+pub(crate) use examination::Failure;
 use faults::Fault;
 use habits::{Effort, Habits};
 use opening::Opening;
+use serde_json::Value;
 use sigdiff_core::Profile;
 
-use super::{Heard, Link, PeerInfo, Requires, Transport};
+use super::{Heard, Link, PeerInfo, Question, Requires, Setup, Told, Transport};
 use crate::case::{Answer, Case, Exchange, Op, evaluate};
 use crate::judge::is_deliverable;
 use crate::readings::Applied;
-use crate::signing::Algorithm;
+use crate::signing::{Algorithm, Hash};
 use crate::support::error::Error;
 use crate::support::interrupt;
 use crate::support::named::Named as _;
@@ -49,6 +51,8 @@ pub(crate) struct SignedLink {
 /// One operation of the peer under one profile.
 struct Side {
     opening: Opening,
+    /// As the opening left them. What rests on them alone is the same in every run.
+    first_habits: Habits,
     memory: Mutex<Memory>,
 }
 
@@ -102,8 +106,7 @@ impl SignedLink {
         }
         let (opening, habits) =
             Opening::learn(self.wire(), op, profile, &self.algorithms(profile)?)?;
-        let memory = Memory { habits, answers: HashMap::new(), faults: BTreeMap::new() };
-        let side = Arc::new(Side { opening, memory: Mutex::new(memory) });
+        let side = Arc::new(Side::new(opening, habits));
         sides.insert((op, profile), Arc::clone(&side));
         Ok(side)
     }
@@ -189,6 +192,58 @@ impl Link for SignedLink {
         Ok(answers)
     }
 
+    fn tell(&self, questions: &[Question<'_>]) -> Result<Vec<Told>, Error> {
+        let kind = |(case, readings): &Question<'_>| {
+            let kind = (case.op(), case.profile, case.change().is_some(), readings.is_some());
+            case.signed.as_ref().map(|_| kind)
+        };
+        let mut all = Vec::with_capacity(questions.len());
+        for alike in questions.chunk_by(|one, other| kind(one) == kind(other)) {
+            let told = match kind(&alike[0]) {
+                Some(_) => self.tell_signed(alike)?,
+                None => self.inner.tell(alike)?,
+            };
+            let is_over = told.len() < alike.len() || told.iter().any(|it| it.answer.is_fatal());
+            all.extend(told);
+            if is_over {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
+    fn terms(&self, op: Op, profile: Profile) -> Result<Option<Value>, Error> {
+        let side = op.signed_role().map(|_| self.side(op, profile)).transpose()?;
+        Ok(side.map(|side| side.opening.stored(&side.first_habits)))
+    }
+
+    fn restore_terms(&self, op: Op, profile: Profile, terms: &Value) -> Result<(), Error> {
+        let (opening, habits) = Opening::restored(self.wire(), terms).map_err(|why| {
+            self.unusable(format!("its terms in the baseline are damaged: {why}"))
+        })?;
+        let mut sides = self.sides.lock().unwrap_or_else(PoisonError::into_inner);
+        sides.insert((op, profile), Arc::new(Side::new(opening, habits)));
+        Ok(())
+    }
+
+    fn setup(&self, op: Op, profile: Profile) -> Setup {
+        let PeerInfo { requires, algorithms, .. } = self.info();
+        let text = serde_json::json!([requires, algorithms]).to_string();
+        let digest = op.signed_role().map(|_| hex::encode(&Hash::Sha256.of(text.as_bytes())[..6]));
+        Setup { name: profile.name().into(), digest: digest.unwrap_or_default() }
+    }
+
+    fn named_cases(&self, op: Op, profile: Profile) -> Result<Vec<(String, Case)>, Error> {
+        if op.signed_role().is_none() {
+            return Ok(Vec::new());
+        }
+        Ok(examination::named_cases(&*self.side(op, profile)?, &self.algorithms(profile)?))
+    }
+
+    fn conclude(&self) -> Result<(), Error> {
+        self.inner.conclude()
+    }
+
     fn fitted(&self, case: Case) -> Case {
         let is_offered =
             case.signed.is_some() && case.change().is_none() && self.info().offers(&case);
@@ -242,6 +297,12 @@ impl Link for SignedLink {
 }
 
 impl Side {
+    fn new(opening: Opening, habits: Habits) -> Self {
+        let first_habits = habits.clone();
+        let memory = Memory { habits, answers: HashMap::new(), faults: BTreeMap::new() };
+        Self { opening, first_habits, memory: Mutex::new(memory) }
+    }
+
     fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -276,7 +337,7 @@ impl Wire<'_> {
     fn ask(self, cases: &[&Case], habits: &mut Habits, effort: Effort) -> Result<Vec<Seen>, Error> {
         let prepared = Vec::from_iter(cases.iter().map(|case| match case.op() {
             Op::Sign => signer::prepare(self, case, habits),
-            _ => verifier::prepare(self, case, habits),
+            _ => verifier::prepare(self, case, habits, &[]),
         }));
         let requests = prepared.iter().flatten().map(|(_, request)| request.clone());
         let mut heard = self.send(&Vec::from_iter(requests))?.into_iter();
@@ -287,7 +348,7 @@ impl Wire<'_> {
                 Ok((dressed, _)) => match (heard.next(), case.op()) {
                     (None, _) => break,
                     (Some(heard), Op::Sign) => {
-                        signer::read(case, &dressed, heard.answer, habits, effort)
+                        signer::read(case, &dressed, heard.answer, habits, effort, &[])
                     }
                     (Some(heard), _) => {
                         verifier::read(self, case, &dressed, heard, habits, effort)?

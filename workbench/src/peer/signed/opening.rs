@@ -39,6 +39,16 @@ pub(super) struct Opening {
     pub start: Option<Case>,
 }
 
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Stored {
+    needs: crate::peer::Requires,
+    unsupported: Vec<String>,
+    start: Option<Case>,
+    algorithm: String,
+    mistake: Option<Mistake>,
+    readings: Vec<crate::readings::Applied>,
+}
+
 impl Opening {
     /// `algorithms` must not be empty.
     pub fn learn(
@@ -72,6 +82,35 @@ impl Opening {
         habits.refute_by(&Derivation::of(&start), &seen.readings);
         let opening = Self { terms, start: Some(start) };
         Ok((opening.with_support(wire, &mut habits)?, habits))
+    }
+
+    pub fn stored(&self, habits: &Habits) -> serde_json::Value {
+        serde_json::json!(Stored {
+            needs: self.terms.needs.clone(),
+            unsupported: self.terms.unsupported.iter().map(|&name| name.into()).collect(),
+            start: self.start.clone(),
+            algorithm: habits.algorithm.name().into(),
+            mistake: habits.mistake.clone(),
+            readings: habits.readings.clone(),
+        })
+    }
+
+    pub fn restored(wire: Wire<'_>, stored: &serde_json::Value) -> Result<(Self, Habits), String> {
+        let Stored { needs, unsupported, start, algorithm, mistake, readings } =
+            serde::Deserialize::deserialize(stored).map_err(|error| error.to_string())?;
+        let names = FEATURES.iter().map(|(name, _)| *name).chain(PLAIN_PARAMS.map(key_of));
+        let unsupported = names.filter(|name| unsupported.iter().any(|it| it == name)).collect();
+        let terms = Terms { needs, unsupported, of_transport: wire.transport.fitting() };
+        let habits = Habits {
+            algorithm: crate::support::named::Named::named(&algorithm)?,
+            mistake,
+            readings,
+            examined: Vec::new(),
+            refuted: HashSet::new(),
+            mismatch: None,
+            on_the_way: wire.transport.candidates(),
+        };
+        Ok((Self { terms, start }, habits))
     }
 
     /// The start with `edits`, covering no more than they and the peer ask for.

@@ -44,6 +44,7 @@ pub(super) fn read(
     answer: Answer,
     habits: &Habits,
     effort: Effort,
+    recorded: &[Applied],
 ) -> Seen {
     let Some(fields) = answer.output().and_then(|output| output.headers.as_deref()) else {
         // The stand-in for a digest is a byte sequence, and a real one in base64url may not be.
@@ -74,6 +75,11 @@ pub(super) fn read(
     if is_signable != refusal.is_none() {
         return skip("it changed the message, or covers more", faults);
     }
+    let as_recorded = Habits {
+        examined: recorded.into(),
+        ..habits.with(habits.algorithm, habits.mistake.clone())
+    };
+    let habits = if recorded.is_empty() { habits } else { &as_recorded };
     let Some((readings, base)) = sent.signed_base(habits, effort) else {
         if is_over_the_old_fields(dressed, fields, habits) {
             faults.push(Fault::ChangedAfterwards);

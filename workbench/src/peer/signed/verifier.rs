@@ -48,13 +48,14 @@ pub(super) fn prepare(
     wire: Wire<'_>,
     case: &Case,
     habits: &Habits,
+    readings: &[Applied],
 ) -> Result<(Dressed, Exchange), String> {
     let dressed = Dressed::new(wire, case, habits.algorithm)?;
     let derivation = dressed.derivation();
     if derivation.under([]).is_some() != evaluate(case).is_ok() {
         return Err(CHANGES_MEANING.into());
     }
-    let request = signed(&dressed, &base_under(&derivation, &[]).unwrap_or_default(), habits);
+    let request = signed(&dressed, &base_under(&derivation, readings).unwrap_or_default(), habits);
     Ok((dressed, request))
 }
 
@@ -110,6 +111,22 @@ pub(super) fn read(
         }
     }
     Ok(refusal.into())
+}
+
+/// The answer to a request that was signed under `readings`. Nothing is searched.
+pub(super) fn read_as_recorded(
+    case: &Case,
+    dressed: &Dressed,
+    heard: Heard,
+    readings: &[Applied],
+) -> Seen {
+    match (verdict(heard.answer), heard.wanted) {
+        (Answer::Ok(_), _) => accepted(case, readings.into()),
+        (refusal @ Answer::Reject { .. }, Wanted::Base(wanted)) => {
+            dressed.with_stand_ins(case, &wanted).map_or(refusal, Answer::base).into()
+        }
+        (answer, _) => answer.into(),
+    }
 }
 
 pub(super) fn is_accepted(answer: &Answer) -> bool {
