@@ -42,6 +42,7 @@ fn wheel(shell: &Shell, args: &Args, out: &Path, work: &Path) -> Result<PathBuf>
     shell.write_file(folder.join("pyproject.toml"), project.replace("REPOSITORY", &root))?;
     shell.write_file(folder.join("sigdiff/py.typed"), "")?;
     shell.copy_file("workbench/adapters/python/protocol.py", folder.join("sigdiff/__init__.py"))?;
+    shell.copy_file("workbench/adapters/python/places.py", folder.join("sigdiff"))?;
     add_licences(shell, &folder)?;
     let _inside = shell.push_dir(folder);
     let maturin = project.split('"').find(|text| text.starts_with("maturin=="));
@@ -80,6 +81,7 @@ fn npm_library(shell: &Shell, out: &Path, folder: &Path) -> Result<()> {
         "packaging/npm/package.json",
         "packaging/npm/command.mjs",
         "workbench/adapters/node/index.mjs",
+        "workbench/adapters/node/places.mjs",
         "workbench/adapters/node/protocol.mjs",
     ] {
         shell.copy_file(file, folder)?;

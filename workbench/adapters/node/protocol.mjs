@@ -84,7 +84,10 @@ export async function serve(peer) {
     unfinished = lines.pop() ?? "";
     for (const line of lines) {
       const request = JSON.parse(line);
-      send({ id: request.id, ...(await answer({ ...peer, ops, profiles }, request)) });
+      // Loading it starts V8's counters, which slow the library down.
+      const places = request.cover?.length ? await import("./places.mjs") : undefined;
+      const answered = await answer({ ...peer, ops, profiles }, request);
+      send({ id: request.id, ...answered, coverage: await places?.reached(request.cover) });
     }
   }
 }

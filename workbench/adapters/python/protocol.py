@@ -242,7 +242,15 @@ class Peer:
         _send({key: value for key, value in hello.items() if value is not None})
         for line in sys.stdin.buffer:
             request = json.loads(line)
-            _send({"id": request["id"], **self._answer(request)})
+            answer = self._covered_answer if request.get("cover") else self._answer
+            _send({"id": request["id"], **answer(request)})
+
+    def _covered_answer(self, request: Json) -> Json:
+        # This file is a package's `__init__.py` in the wheel, and a module of its own elsewhere.
+        places = importlib.import_module(f"{__package__}.places" if __package__ else "places")
+        with places.reached(tuple(request["cover"])) as reached:
+            answer = self._answer(request)
+        return {**answer, "coverage": list(reached)}
 
     def _answer(self, request: Json) -> Json:
         if request["op"] not in self.ops:

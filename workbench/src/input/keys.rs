@@ -32,7 +32,8 @@ pub(super) const FILE: Keys =
 pub(super) const CASE: Keys = Keys {
     known: &[
         "name", "rule", "standing", "expect", "op", "profile", "role", "url", "token", "message",
-        "request", "field_types", "signature_params", "label",
+        "request", "field_types", "signature_params", "label", "components", "params", "alg",
+        "change", "as_written",
     ],
     others: Others::Beside("expect"),
     inner: &[("expect", &ANSWER), ("message", &MESSAGE), ("request", &MESSAGE)],
