@@ -95,7 +95,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
     }
     let (baseline, scripts) = (args.baseline.as_slice(), files_named_in(&args.peers.commands));
     args.output.check_paths(
-        &[&files, baseline, args.message.files(), args.endpoint.files(), &scripts].concat(),
+        &[&files, baseline, args.message.files(), &args.endpoint.files(), &scripts].concat(),
     )?;
     let stored = args.baseline.as_ref().map(|path| accept::load(path, args.accept)).transpose()?;
     if let Some(threads) = args.threads {

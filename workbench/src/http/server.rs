@@ -1,11 +1,14 @@
 //! A server that answers in JSON, with a thread for each of a bounded number of connections.
 
+mod intake;
+
 use std::io::{self, BufRead as _, BufReader, Write as _};
 use std::net::{Shutdown, TcpListener};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use intake::{Intake, Turns};
 use serde_json::json;
 
 use super::socket::Socket;
@@ -19,16 +22,22 @@ pub(crate) const MOST_BODY_BYTES: usize = 8 << 20;
 const LINGER: Duration = Duration::from_secs(1);
 
 pub(crate) trait Handler: Send + Sync + 'static {
-    /// A status and JSON.
-    fn answer(&self, request: &Request) -> (u16, String);
+    fn answer(&self, request: &Request) -> Reply;
 
     /// Told why something that arrived was not handed to `answer`.
     fn turned_away(&self, why: &str);
 }
 
+pub(crate) struct Reply {
+    pub status: u16,
+    /// The value of `WWW-Authenticate`.
+    pub challenge: Option<String>,
+    pub json: String,
+}
+
 /// `patience` bounds the wait for a request, its arrival, and the sending of its answer.
 pub(crate) fn serve(listener: &TcpListener, handler: impl Handler, patience: Duration) -> ! {
-    let handler = Arc::new(handler);
+    let (handler, turns) = (Arc::new(handler), Arc::new(Turns::default()));
     loop {
         let Ok((stream, _)) = listener.accept() else {
             // Out of descriptors, as a rule.
@@ -41,8 +50,32 @@ pub(crate) fn serve(listener: &TcpListener, handler: impl Handler, patience: Dur
             _ = turn_away(&mut socket, &*handler, 503, &why);
             continue;
         }
-        let handler = Arc::clone(&handler);
-        _ = thread::Builder::new().spawn(move || converse(socket, &*handler, patience));
+        let (handler, intake) = (Arc::clone(&handler), Intake::new(socket, Arc::clone(&turns)));
+        _ = thread::Builder::new().spawn(move || converse(intake, &*handler, patience));
+    }
+}
+
+impl Reply {
+    /// The answer to what is no request.
+    pub fn error(status: u16, why: &str) -> Self {
+        Self { status, challenge: None, json: format!("{}\n", json!({"sigdiff": 1, "error": why})) }
+    }
+
+    fn head(&self, then: Then) -> String {
+        let Self { status, challenge, json } = self;
+        let reason = match status {
+            200 => "OK",
+            401 => "Unauthorized",
+            _ => "Not Judged",
+        };
+        let challenge = challenge.as_ref().map(|value| format!("WWW-Authenticate: {value}\r\n"));
+        format!(
+            "HTTP/1.1 {status} {reason}\r\nContent-Type: application/json\r\n\
+             X-Content-Type-Options: nosniff\r\nCache-Control: no-store\r\nContent-Length: {}\r\n{}{}\r\n",
+            json.len(),
+            challenge.unwrap_or_default(),
+            if then == Then::Close { "Connection: close\r\n" } else { "" }
+        )
     }
 }
 
@@ -62,42 +95,59 @@ impl Request {
     }
 }
 
-fn converse(socket: Socket, handler: &impl Handler, patience: Duration) -> io::Result<()> {
-    let mut reader = BufReader::new(socket);
+fn converse(intake: Intake, handler: &impl Handler, patience: Duration) -> io::Result<()> {
+    let mut reader = BufReader::new(intake);
     loop {
-        reader.get_mut().allow(patience);
+        reader.get_mut().socket.allow(patience);
         if reader.fill_buf()?.is_empty() {
             return Ok(());
         }
-        reader.get_mut().allow(patience);
+        reader.get_mut().socket.allow(patience);
         let (request, then) = match receive(&mut reader) {
             Ok(received) => received,
             Err(fault) => {
-                let socket = reader.get_mut();
+                reader.get_mut().end_request();
+                let socket = &mut reader.get_mut().socket;
                 socket.allow(LINGER);
                 turn_away(socket, handler, status_for(&fault), &fault.to_string())?;
                 socket.stream.shutdown(Shutdown::Write)?;
                 return io::copy(socket, &mut io::sink()).map(drop);
             }
         };
-        let (status, json) = handler.answer(&request);
-        let head = head(status, &json, then);
-        let body = if request.method == "HEAD" { "" } else { &json };
-        reader.get_mut().allow(patience);
-        reader.get_mut().write_all((head + body).as_bytes())?;
+        respond(&mut reader.get_mut().socket, handler, request, then, patience)?;
+        reader.get_mut().end_request();
         if then == Then::Close {
             return Ok(());
         }
     }
 }
 
-fn receive(reader: &mut BufReader<Socket>) -> Result<(Request, Then), Fault> {
+fn receive(reader: &mut BufReader<Intake>) -> Result<(Request, Then), Fault> {
     let (mut request, then) = Request::read_head(reader)?;
+    // RFC 9112 3.2.
+    match lines_of(&request.headers, "host").count() {
+        1 => {}
+        0 => return Err(Fault::Malformed("it has no `Host`".into())),
+        _ => return Err(Fault::Malformed("it has more than one `Host` line".into())),
+    }
     if lines_of(&request.headers, "expect").any(|line| line.eq_ignore_ascii_case("100-continue")) {
-        reader.get_mut().write_all(b"HTTP/1.1 100 Continue\r\n\r\n")?;
+        reader.get_mut().socket.write_all(b"HTTP/1.1 100 Continue\r\n\r\n")?;
     }
     request.read_body(reader, MOST_BODY_BYTES)?;
     Ok((request, then))
+}
+
+fn respond(
+    socket: &mut Socket,
+    handler: &impl Handler,
+    request: Request,
+    then: Then,
+    patience: Duration,
+) -> io::Result<()> {
+    let reply = handler.answer(&request);
+    let body = if request.method == "HEAD" { "" } else { &reply.json };
+    socket.allow(patience);
+    socket.write_all((reply.head(then) + body).as_bytes())
 }
 
 fn turn_away(
@@ -107,13 +157,8 @@ fn turn_away(
     why: &str,
 ) -> io::Result<()> {
     handler.turned_away(why);
-    let json = error(why);
-    socket.write_all((head(status, &json, Then::Close) + &json).as_bytes())
-}
-
-/// The answer to what is no request.
-pub(crate) fn error(why: &str) -> String {
-    format!("{}\n", json!({"sigdiff": 1, "error": why}))
+    let reply = Reply::error(status, why);
+    socket.write_all((reply.head(Then::Close) + &reply.json).as_bytes())
 }
 
 fn status_for(fault: &Fault) -> u16 {
@@ -123,18 +168,4 @@ fn status_for(fault: &Fault) -> u16 {
         Fault::HeadTooLong => 431,
         Fault::Nothing | Fault::CutShort | Fault::Malformed(_) => 400,
     }
-}
-
-fn head(status: u16, json: &str, then: Then) -> String {
-    let reason = match status {
-        200 => "OK",
-        401 => "Unauthorized",
-        _ => "Not Judged",
-    };
-    format!(
-        "HTTP/1.1 {status} {reason}\r\nContent-Type: application/json\r\n\
-         X-Content-Type-Options: nosniff\r\nCache-Control: no-store\r\nContent-Length: {}\r\n{}\r\n",
-        json.len(),
-        if then == Then::Close { "Connection: close\r\n" } else { "" }
-    )
 }

@@ -20,7 +20,7 @@ impl Socket {
         self.deadline = Instant::now() + time;
     }
 
-    fn time_left(&self) -> io::Result<Option<Duration>> {
+    pub fn time_left(&self) -> io::Result<Option<Duration>> {
         let left = self.deadline.saturating_duration_since(Instant::now());
         if left.is_zero() { Err(io::ErrorKind::TimedOut.into()) } else { Ok(Some(left)) }
     }

@@ -161,8 +161,14 @@ impl Response {
         let (head, lines) = head(from, true)?;
         let mut slots = vec![httparse::EMPTY_HEADER; lines];
         let mut parsed = httparse::Response::new(&mut slots);
-        complete(parsed.parse(&head))?;
-        let headers = fields(parsed.headers);
+        let mut config = httparse::ParserConfig::default();
+        config.allow_obsolete_multiline_headers_in_responses(true);
+        complete(config.parse_response(&mut parsed, &head))?;
+        let mut headers = fields(parsed.headers);
+        // RFC 9112 5.2: a user agent replaces each fold with a space.
+        for (_, value) in headers.iter_mut().filter(|(_, value)| value.contains('\n')) {
+            *value = Vec::from_iter(value.lines().map(str::trim_ascii)).join(" ");
+        }
         let then = then(parsed.version, &headers);
         Ok((Self { status: parsed.code.unwrap_or_default(), headers, body: Vec::new() }, then))
     }

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use sigdiff::internal::{Algorithm, TestKey};
 
 use crate::Scratch;
-use crate::verify::request::Request;
+use crate::verify::request::{CREATED, Request};
 
 pub struct Listener {
     child: Child,
@@ -37,10 +37,14 @@ impl Listener {
     }
 
     fn ask(&self, bytes: impl AsRef<[u8]>) -> (u16, Value) {
+        answer(self.send(bytes))
+    }
+
+    fn send(&self, bytes: impl AsRef<[u8]>) -> TcpStream {
         let mut stream = self.connect();
         stream.write_all(bytes.as_ref()).unwrap();
         stream.shutdown(std::net::Shutdown::Write).unwrap();
-        answer(stream)
+        stream
     }
 }
 
@@ -51,15 +55,28 @@ impl Drop for Listener {
     }
 }
 
-fn answer(mut stream: TcpStream) -> (u16, Value) {
-    let mut text = String::new();
-    stream.read_to_string(&mut text).unwrap();
+fn whole(stream: TcpStream) -> String {
+    std::io::read_to_string(stream).unwrap()
+}
+
+fn answer(stream: TcpStream) -> (u16, Value) {
+    let text = whole(stream);
     let (head, body) = text.split_once("\r\n\r\n").unwrap();
     (head[9..12].parse().unwrap(), serde_json::from_str(body).unwrap())
 }
 
 fn request(algorithm: Algorithm) -> Request {
-    Request { scheme: "http", target: "/a//%7e/../b?".into(), ..Request::new(algorithm) }
+    Request { scheme: "http", target: "/a//%7e/../b?".into(), ..made_now(algorithm) }
+}
+
+fn made_now(algorithm: Algorithm) -> Request {
+    let mut request = Request::new(algorithm);
+    request.params = request.params.replace(&CREATED.to_string(), &now().to_string());
+    request
+}
+
+fn now() -> u64 {
+    std::time::UNIX_EPOCH.elapsed().unwrap().as_secs()
 }
 
 #[test]
@@ -80,14 +97,18 @@ fn a_valid_request_gets_200_and_itself_as_it_arrived() {
             ]),
             json!([200, true, request.url(), request.target, request.body, request.fields[1]])
         );
-        assert_eq!(listener.line(), "PUT /a//%7e/../b?  Valid under rfc9421\n");
+        let by = format!("by `sigdiff-{algorithm}` (a public test key)");
+        assert_eq!(listener.line(), format!("PUT /a//%7e/../b?  Valid under rfc9421, {by}\n"));
+        for remark in answer["remarks"].as_array().unwrap() {
+            assert_eq!(listener.line(), format!("  - {}\n", remark.as_str().unwrap()));
+        }
     }
 }
 
 #[test]
 fn a_refusal_is_explained_unless_the_search_is_off() {
     let mut listener = Listener::start(&Scratch::new(), "");
-    let mut request = Request::new(Algorithm::Ed25519).signed();
+    let mut request = made_now(Algorithm::Ed25519).signed();
     let (status, answer) = listener.ask(request.wire());
     assert_eq!((status, &answer["readings"]), (401, &json!(["other-scheme"])));
     assert!(String::from_iter([(); 3].map(|()| listener.line())).contains("another scheme"));
@@ -98,18 +119,78 @@ fn a_refusal_is_explained_unless_the_search_is_off() {
 }
 
 #[test]
-fn further_keys_and_the_real_clock_count() {
+fn given_keys_are_trusted_alone_and_named() {
     let (scratch, key) = (Scratch::new(), TestKey::other(Algorithm::Ed25519));
     scratch.write("key.pem", key.public_pem().unwrap());
-    let mut request = request(Algorithm::Ed25519);
+    scratch.write("first.pem", TestKey::other(Algorithm::EcdsaP256Sha256).public_pem().unwrap());
+    let request = request(Algorithm::Ed25519);
     let signature = key.sign(request.base().as_bytes());
     let token = base64::Engine::encode(&base64::prelude::BASE64_STANDARD, signature);
-    let theirs = request.clone().with_token(&token).wire();
-    assert_eq!(Listener::start(&scratch, "").ask(&theirs).0, 401);
-    let listener = Listener::start(&scratch, "--key key.pem");
-    assert_eq!(listener.ask(&theirs).0, 200);
-    request.params += ";expires=1700000300";
-    assert_eq!(listener.ask(request.signed().wire()).1["problems"][0]["check"], "time");
+    let both = [request.clone().with_token(&token).wire(), request.signed().wire()];
+    for (flags, statuses) in
+        [("", [401, 200]), ("--key key.pem", [200, 401]), ("--key key.pem --test-keys", [200, 200])]
+    {
+        let listener = Listener::start(&scratch, flags);
+        assert_eq!(both.each_ref().map(|wire| listener.ask(wire).0), statuses, "{flags}");
+    }
+    let mut listener = Listener::start(&scratch, "--key first.pem --key key.pem");
+    listener.ask(&both[0]);
+    assert!(listener.line().ends_with("by the key of key.pem\n"));
+}
+
+#[test]
+fn the_real_clock_counts() {
+    let mut request = request(Algorithm::Ed25519);
+    request.params += &format!(";expires={}", now() - 3600);
+    let (_, answer) = Listener::start(&Scratch::new(), "").ask(request.signed().wire());
+    assert_eq!(answer["problems"][0]["check"], "time");
+}
+
+#[test]
+fn a_nonce_is_used_up_by_a_valid_request_and_adcp_gets_its_challenge() {
+    let listener = Listener::start(&Scratch::new(), "--scheme https");
+    let mut request = Request::new(Algorithm::Ed25519).for_adcp();
+    for offset in [0, 300] {
+        let [old, new] = [CREATED, now()].map(|time| (time + offset).to_string());
+        request.params = request.params.replace(&old, &new);
+    }
+    let mut forged = request.clone().signed();
+    forged.set("X-Tenant", "south");
+    let heads = [forged, request.clone().signed(), request.signed()].map(|request| {
+        let text = whole(listener.send(request.wire()));
+        let challenge = text.lines().find_map(|line| line.strip_prefix("WWW-Authenticate: "));
+        format!("{} {}", &text[9..12], challenge.unwrap_or_default())
+    });
+    let refusal = |code| format!("401 Signature error=\"request_signature_{code}\"");
+    assert_eq!(heads, [refusal("invalid"), "200 ".into(), refusal("replayed")]);
+}
+
+#[test]
+fn the_public_url_undoes_a_proxy() {
+    let mut request = made_now(Algorithm::Ed25519).signed();
+    request.set("Host", "10.0.0.7:8080");
+    request.target = request.target.replace("/v2", "");
+    for (root, status) in [("tickets.example/v2/", 200), ("tickets.example", 401), ("b/v2", 401)] {
+        let listener = Listener::start(&Scratch::new(), &format!("--public-url https://{root}"));
+        assert_eq!(listener.ask(request.wire()).0, status, "{root}");
+    }
+}
+
+#[test]
+fn large_requests_take_turns_and_are_not_sent_back() {
+    let listener = Listener::start(&Scratch::new(), "--timeout 600");
+    let length = 100_000;
+    let head = format!("PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: {length}\r\n\r\n");
+    let unfinished = [(); 4].map(|()| {
+        let mut stream = listener.connect();
+        stream.write_all((head.clone() + &"\0".repeat(length / 2)).as_bytes()).unwrap();
+        stream
+    });
+    assert_eq!(listener.ask(request(Algorithm::Ed25519).signed().wire()).0, 200);
+    drop(unfinished);
+    let (_, answer) = listener.ask(head + &"\0".repeat(length));
+    assert_eq!(answer["request"]["body_length"], length);
+    assert!(answer.to_string().len() < 2000, "{answer}");
 }
 
 #[test]
@@ -120,6 +201,8 @@ fn it_outlives_what_is_no_request() {
         ("\0\u{1b}[2J\r\n\r\n".into(), 400),
         ("GET / HT".into(), 400),
         (with("A: b"), 400),
+        (with("Host: a\r\nhost: a"), 400),
+        ("GET http://a/ HTTP/1.1\r\n\r\n".into(), 400),
         (with("Host: a\r\nContent-Length: 5"), 400),
         (with("Host: a\r\nContent-Length: 99999999999"), 413),
         (with(&"A".repeat(3 << 20)), 431),

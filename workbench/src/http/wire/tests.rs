@@ -62,3 +62,13 @@ fn an_answer_ends_where_it_says_or_with_the_connection() {
     assert_eq!(read("GET", "HTTP/1.1 200 OK\r\n\r\nabcd"), Ok((200, 4, Then::Close)));
     assert_eq!(read("GET", "HTTP/1.1 200 OK\r\n\r\nabcde"), Err(Fault::BodyTooLong(4)));
 }
+
+#[test]
+fn a_folded_field_is_unfolded_in_an_answer_and_refused_in_a_request() {
+    let folded = "A: b,\r\n \t c\r\n\td\r\nContent-Length: 0\r\n\r\n";
+    let answer = format!("HTTP/1.1 401 No\r\n{folded}");
+    let (response, _) = Response::read(&mut answer.as_bytes(), "GET", 4).unwrap();
+    assert_eq!(response.headers[0], ("A".into(), "b, c d".into()));
+    let request = format!("GET / HTTP/1.1\r\n{folded}");
+    assert!(matches!(read(request.as_bytes()), Err(Fault::Malformed(_))));
+}

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::http::client::{Client, Failure, Received};
+use crate::http::client::{Client, Failure};
 use crate::http::lines_of;
 use crate::http::wire::{Fault, Response};
 use crate::support::interrupt;
@@ -28,6 +28,12 @@ pub(super) struct Courier {
     pub unconfirmed: usize,
     /// Why it was too busy. It is then left alone.
     given_up: Option<String>,
+}
+
+pub(super) struct Received {
+    pub response: Response,
+    /// Whether the server may have seen the request twice.
+    pub was_resent: bool,
 }
 
 /// Why a request has no answer.
@@ -63,7 +69,11 @@ impl Courier {
             }
         };
         let Some(answered) = self.answered.clone() else {
-            return Err(Trouble::OfServer(format!("expected an HTTP answer, but {fault}")));
+            // Under TLS 1.3 a client learns only now that its certificate was missing or wrong.
+            let hint =
+                self.client.has_tls().then_some(". If it wants a client certificate, give --cert");
+            let hint = hint.unwrap_or_default();
+            return Err(Trouble::OfServer(format!("expected an HTTP answer, but {fault}{hint}")));
         };
         self.when_not_busy(&answered).map_err(|trouble| match trouble {
             Trouble::OfRequest(fault) => {
@@ -82,21 +92,26 @@ impl Courier {
     }
 
     fn when_not_busy(&mut self, request: &[u8]) -> Result<Received, Trouble> {
-        let (started, mut pause, mut was_busy) = (Instant::now(), FIRST_PAUSE, false);
+        let (started, mut pause, mut was_resent) = (Instant::now(), FIRST_PAUSE, false);
         loop {
             if let Some(why) = &self.given_up {
                 return Err(Trouble::OfServer(why.clone()));
             }
             self.await_turn()?;
-            let received = self.client.send(request).map_err(|failure| match failure {
-                Failure::Unreachable(why) => Trouble::OfServer(why),
-                Failure::Answer(fault) => Trouble::OfRequest(fault),
-            })?;
-            let status = received.response.status;
+            let response = match self.client.send(request) {
+                Ok(response) => response,
+                Err(Failure::Stale) => {
+                    was_resent = true;
+                    continue;
+                }
+                Err(Failure::Unreachable(why)) => return Err(Trouble::OfServer(why)),
+                Err(Failure::Answer(fault)) => return Err(Trouble::OfRequest(fault)),
+            };
+            let status = response.status;
             if ![429, 503].contains(&status) {
-                return Ok(Received { was_resent: received.was_resent || was_busy, ..received });
+                return Ok(Received { response, was_resent });
             }
-            let wait = retry_after(&received.response).unwrap_or_default().max(pause);
+            let wait = retry_after(&response).unwrap_or_default().max(pause);
             if started.elapsed().saturating_add(wait) > self.patience {
                 self.given_up = Some(format!(
                     "it answers {status}, and would for longer than {:?}; lower --rate, or raise --timeout",
@@ -105,7 +120,7 @@ impl Courier {
                 continue;
             }
             self.next_turn = self.next_turn.max(Instant::now() + wait);
-            (pause, was_busy) = (pause * 2, true);
+            (pause, was_resent) = (pause * 2, true);
         }
     }
 

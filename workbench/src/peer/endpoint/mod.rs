@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use answers::Echo;
-use courier::{Courier, Trouble};
+use courier::{Courier, Received, Trouble};
 use sigdiff_core::{Profile, Role};
 use site::Site;
 use url::Url;
@@ -17,7 +17,7 @@ use url::Url;
 use super::{Fitting, Heard, Link, PeerInfo, Transport, Wanted};
 use crate::case::sketch::{Sketch, UrlParts};
 use crate::case::{Answer, BaseInput, Case, Exchange, Input, Op, evaluate};
-use crate::http::client::{Client, Received};
+use crate::http::client::Client;
 use crate::http::lines_of;
 use crate::http::wire::{Fault, Fields, Request, Response};
 use crate::readings::Applied;

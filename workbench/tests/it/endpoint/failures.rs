@@ -1,11 +1,10 @@
 //! Servers that refuse all, are busy, or give no answer.
 
 use std::net::{TcpListener, TcpStream};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::*;
-use crate::{findings, in_repository};
+use crate::findings;
 
 #[track_caller]
 fn is_unusable(url: &str, flags: &str, words: &str) {
@@ -85,16 +84,4 @@ fn a_busy_server_is_waited_for_but_not_for_ever() {
     let closed = Mock::start(|_, _| Reply::Whole(Message::response(429, "Retry-After: 9999", "")));
     is_unusable(&closed.url, "", "lower --rate");
     assert_eq!(closed.seen.lock().unwrap().len(), 1);
-}
-
-#[test]
-fn tls_needs_a_trusted_authority() {
-    let (mock, scratch) = (Mock::with("https", Arc::new(faithful)), Scratch::new());
-    let authority = in_repository("workbench/tests/tls/authority.pem");
-    let words = format!("diff --cases 100 --endpoint {}", mock.url);
-    let untrusting = scratch.run(&words, &[]);
-    assert!(matches!(untrusting.says("--ca-file").status, Some(2 | 3)));
-    scratch.write("junk", "a").run(&words, &["--ca-file", "junk"]).exits(2).says("junk: expected");
-    assert!(mock.seen.lock().unwrap().is_empty());
-    scratch.run(&words, &["--ca-file", &authority]).exits(0);
 }

@@ -4,12 +4,10 @@ use std::io::{self, BufRead as _, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use rustls::pki_types::pem::PemObject as _;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
+use crate::Scratch;
 use crate::listen::Listener;
-use crate::{Scratch, in_repository};
 
 #[derive(Clone, Debug)]
 pub struct Message {
@@ -43,11 +41,11 @@ type Handler = dyn Fn(Message, &mut Behind) -> Reply + Send + Sync;
 
 impl Mock {
     pub fn start(handler: impl Fn(Message, &mut Behind) -> Reply + Send + Sync + 'static) -> Self {
-        Self::with("http", Arc::new(handler))
+        Self::with(None, Arc::new(handler))
     }
 
-    /// With `https`, it has the certificate of `tests/tls`, which names 127.0.0.1.
-    pub fn with(scheme: &'static str, handler: Arc<Handler>) -> Self {
+    pub fn with(tls: Option<Arc<ServerConfig>>, handler: Arc<Handler>) -> Self {
+        let scheme = if tls.is_some() { "https" } else { "http" };
         let verifier =
             Listener::start(&Scratch::new(), &format!("--timeout 600 --scheme {scheme}"));
         let (listener, seen) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::default());
@@ -58,9 +56,10 @@ impl Mock {
                 let (handler, log) = (Arc::clone(&handler), Arc::clone(&log));
                 let behind = Behind(BufReader::new(TcpStream::connect(&address).unwrap()));
                 stream.set_nodelay(true).unwrap();
-                std::thread::spawn(move || match scheme {
-                    "https" => converse(StreamOwned::new(tls(), stream), &*handler, behind, &log),
-                    _ => converse(stream, &*handler, behind, &log),
+                let session = tls.clone().map(|config| ServerConnection::new(config).unwrap());
+                std::thread::spawn(move || match session {
+                    Some(tls) => converse(StreamOwned::new(tls, stream), &*handler, behind, &log),
+                    None => converse(stream, &*handler, behind, &log),
                 });
             }
         });
@@ -150,16 +149,4 @@ fn converse(
         }
     }
     Ok(())
-}
-
-fn tls() -> ServerConnection {
-    let file = |name| in_repository(&format!("workbench/tests/tls/{name}.pem"));
-    let chain = vec![CertificateDer::from_pem_file(file("server")).unwrap()];
-    let key = PrivateKeyDer::from_pem_file(file("server-key")).unwrap();
-    #[expect(deprecated)]
-    let provider = rustls::crypto::ring::default_provider().into();
-    let builder =
-        ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    let config = builder.unwrap().with_no_client_auth().with_single_cert(chain, key);
-    ServerConnection::new(Arc::new(config.unwrap())).unwrap()
 }

@@ -4,6 +4,7 @@ mod failures;
 mod findings;
 mod guards;
 mod mock;
+mod tls;
 
 use mock::{Behind, Message, Mock, Reply};
 use serde_json::Value;
