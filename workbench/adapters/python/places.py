@@ -61,5 +61,5 @@ def _roots(package: str) -> list[str]:
         spec = importlib.util.find_spec(package.replace("-", "_"))
     except (ImportError, ValueError):
         spec = None
-    found = (spec.submodule_search_locations or [spec.origin]) if spec else [package]
+    found = (spec.submodule_search_locations or [spec.origin or ""]) if spec else [package]
     return [os.path.realpath(path) for path in found if path]

@@ -3,8 +3,8 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::coverage::Coverage;
 use super::process::{Process, Silence};
+use super::tracer::Tracer;
 use super::{Heard, Link, Transport};
 use crate::case::{Answer, Case, Exchange};
 use crate::peer::PeerInfo;
@@ -30,7 +30,7 @@ pub(crate) struct ChildPeer {
     bounds: Bounds,
     /// When it is asked no more, whatever is left to do.
     last_moment: OnceLock<Instant>,
-    coverage: Coverage,
+    tracer: Tracer,
     state: Mutex<State>,
 }
 
@@ -56,7 +56,7 @@ impl ChildPeer {
             command: command.into(),
             bounds,
             last_moment: OnceLock::new(),
-            coverage: Coverage::default(),
+            tracer: Tracer::default(),
             state: Mutex::new(state),
         })
     }
@@ -78,7 +78,7 @@ impl ChildPeer {
         };
         let ids = state.next_id..state.next_id + cases.len() as u64;
         state.next_id = ids.end;
-        let cover = self.coverage.packages();
+        let cover = self.tracer.packages();
         for (piece, first_id) in cases.chunks(PIECE).zip(ids.clone().step_by(PIECE)) {
             let mut requests = Vec::new();
             for (id, case) in (first_id..).zip(piece) {
@@ -89,15 +89,16 @@ impl ChildPeer {
 
         let mut answers = Vec::with_capacity(cases.len());
         for (id, case) in ids.zip(cases) {
-            let patience = self.patience();
+            let (patience, since) = (self.patience(), Instant::now());
             let line = if patience.is_zero() {
                 Err(Silence::TimedOut)
             } else {
                 process.read_line(patience)
             };
             let read = |line: Vec<u8>| {
+                let waited = since.elapsed();
                 let answer = protocol::read_answer(&line, id, case.op())?;
-                self.coverage.note(&line).map(|()| answer)
+                self.tracer.note(&line, waited).map(|()| answer)
             };
             let fatal = match line.map(read) {
                 Ok(Ok(answer)) => {
@@ -177,8 +178,8 @@ impl Link for ChildPeer {
         Some(&self.command)
     }
 
-    fn coverage(&self) -> Option<&Coverage> {
-        Some(&self.coverage)
+    fn tracer(&self) -> Option<&Tracer> {
+        Some(&self.tracer)
     }
 
     fn ask(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {

@@ -3,7 +3,6 @@
 pub(crate) mod builtin;
 #[cfg(feature = "cli")]
 pub(crate) mod child;
-pub(crate) mod coverage;
 #[cfg(feature = "cli")]
 pub(crate) mod endpoint;
 #[cfg(feature = "cli")]
@@ -12,6 +11,7 @@ mod process;
 pub(crate) mod protocol;
 #[cfg(feature = "signing")]
 pub(crate) mod signed;
+pub(crate) mod tracer;
 mod transport;
 mod under_test;
 
@@ -228,8 +228,8 @@ pub(crate) trait Link: Send + Sync {
     /// Soon after `deadline`, its questions end with [`Error::Interrupted`], if it can be stopped.
     fn stop_after(&self, _deadline: Instant) {}
 
-    /// What it tells of the code that requests reach, for a peer in another process.
-    fn coverage(&self) -> Option<&coverage::Coverage> {
+    /// What tells its time and the code that requests reach, for a peer in another process.
+    fn tracer(&self) -> Option<&tracer::Tracer> {
         None
     }
 

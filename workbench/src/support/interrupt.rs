@@ -8,11 +8,13 @@ static REQUESTED: AtomicBool = AtomicBool::new(false);
 #[cfg(feature = "cli")]
 pub(crate) fn install() {
     // Without a handler the signal ends the process as usual, which is no reason not to run.
-    let mut first = None;
+    let mut first = std::time::Instant::now();
     _ = ctrlc::set_handler(move || {
-        REQUESTED.store(true, Ordering::Relaxed);
+        if !REQUESTED.swap(true, Ordering::Relaxed) {
+            first = std::time::Instant::now();
+        }
         // A run that waits on its own input never gets to a next step, so a later Ctrl-C ends it.
-        if first.get_or_insert_with(std::time::Instant::now).elapsed().as_secs() >= 2 {
+        if first.elapsed().as_secs() >= 2 {
             std::process::exit(130);
         }
     });
@@ -20,6 +22,11 @@ pub(crate) fn install() {
 
 pub(crate) fn is_requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
+}
+
+/// Whether it was requested. The run then goes on, until the next request.
+pub(crate) fn take_request() -> bool {
+    REQUESTED.swap(false, Ordering::Relaxed)
 }
 
 /// `fallback` if the run was interrupted or is out of time. Its next question then ends it.

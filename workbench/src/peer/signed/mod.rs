@@ -279,8 +279,8 @@ impl Link for SignedLink {
         self.inner.arguments()
     }
 
-    fn coverage(&self) -> Option<&super::coverage::Coverage> {
-        self.inner.coverage()
+    fn tracer(&self) -> Option<&super::tracer::Tracer> {
+        self.inner.tracer()
     }
 
     fn command(&self) -> Option<&str> {
