@@ -70,7 +70,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
         (_, Some(token), ..) => of(Input::Token(token)),
         (_, _, Some(path), _) => {
             let messages = args.message_flags.context()?.messages(path, &paths::read(path)?)?;
-            paths::case_of(pick(path, messages, args.index.or(Some(NonZeroUsize::MIN)))?.0)
+            paths::case_of(pick(path, messages, args.index.or(Some(NonZeroUsize::MIN)))?.input)
         }
         (.., json) => serde_json::from_str(json.as_deref().unwrap_or_default())
             .map_err(|error| Error::Usage(format!("--case: {error}")))?,

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use sigdiff_core::{Profile, Role};
 
 use crate::case::{BaseInput, FieldType};
-use crate::http::Body;
 use crate::input::{message, paths};
 use crate::support::error::Error;
 use crate::support::text::brief;
@@ -70,18 +69,17 @@ impl MessageFlags {
 /// The message that `--index` names, or the only one.
 pub(super) fn pick(
     path: &Path,
-    mut messages: Vec<(BaseInput, Body, usize)>,
+    mut messages: Vec<paths::Found>,
     index: Option<NonZeroUsize>,
-) -> Result<(BaseInput, Body), Error> {
+) -> Result<paths::Found, Error> {
     let count = messages.len();
     if let Some(index) =
         index.map(usize::from).or((count == 1).then_some(1)).filter(|&index| index <= count)
     {
-        let (input, body, _) = messages.swap_remove(index - 1);
-        return Ok((input, body));
+        return Ok(messages.swap_remove(index - 1));
     }
-    let describe = |(number, (input, ..)): (usize, &(BaseInput, _, _))| {
-        let message = &input.message;
+    let describe = |(number, found): (usize, &paths::Found)| {
+        let message = &found.input.message;
         let what =
             message.url.clone().or(message.status.map(|status| format!("a {status} response")));
         format!("{number} for {}", brief(&what.unwrap_or_default(), 60))

@@ -67,7 +67,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
     overwrite::check(&args.json, &sources.concat())?;
     let context = args.message_flags.context()?;
     let messages = context.messages(&args.message, &paths::read(&args.message)?)?;
-    let (mut input, body) = pick(&args.message, messages, args.index)?;
+    let paths::Found { mut input, body, .. } = pick(&args.message, messages, args.index)?;
     if let Some(list) = input.signature_params.take() {
         set_signature_input(&mut input.message, &list);
     }

@@ -105,7 +105,7 @@ pub(super) fn read<'a>(text: &'a str, scheme: &str) -> Result<(Saved, &'a str), 
     };
     let message = raw::request(method.unwrap_or(usual), &url, scheme, headers)?;
     let body = Body::logged(if is_shown { content.as_bytes() } else { b"" }, &message);
-    Ok((Saved { message, body, line: 1 }, rest))
+    Ok((Saved::new(message, body), rest))
 }
 
 /// The command's words after `curl`, and the text after its last line.

@@ -38,9 +38,7 @@ pub(super) fn read(text: &str, scheme: &str) -> Result<Saved, &'static str> {
     let headers = fields.iter().filter(|(name, _)| !name.contains(' ')).cloned().collect();
     let method = find(":method").or(find("Request Method"));
     let message = match (method, find(":path").or(find("Request URL")), find(":status")) {
-        (Some(method), Some(target), _) => {
-            raw::request(method, target, find(":scheme").unwrap_or(scheme), headers)?
-        }
+        (Some(method), Some(target), _) => raw::request(method, target, scheme, headers)?,
         (.., Some(status)) => {
             raw::response(status.parse().map_err(|_| "the status is not a number")?, headers)?
         }
@@ -51,7 +49,7 @@ pub(super) fn read(text: &str, scheme: &str) -> Result<Saved, &'static str> {
         }
     };
     let body = Body::pasted(lines.collect::<String>().as_bytes(), &message);
-    Ok(Saved { message, body, line: 1 })
+    Ok(Saved::new(message, body))
 }
 
 fn name_and_value(line: &str) -> Option<(&str, &str)> {

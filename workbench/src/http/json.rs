@@ -94,7 +94,8 @@ fn message(json: &Value, scheme: &str) -> Option<Result<Saved, &'static str>> {
             let is_base64 = body["encoding"] == "base64" || json["isBase64Encoded"] == true;
             if is_base64 { STANDARD.decode(text).ok() } else { Some(text.into()) }
         });
-        Saved { body: Body::logged(&bytes.unwrap_or_default(), &message), message, line: 1 }
+        let body = Body::logged(&bytes.unwrap_or_default(), &message);
+        Saved::new(message, body)
     });
     (is_signed || saved.is_ok()).then_some(saved)
 }

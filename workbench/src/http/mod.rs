@@ -2,6 +2,7 @@
 
 pub(crate) mod base;
 mod body;
+mod capture;
 #[cfg(feature = "cli")]
 pub(crate) mod client;
 mod curl;
@@ -10,6 +11,8 @@ mod json;
 pub(crate) mod pasted;
 mod quoted;
 pub(crate) mod raw;
+mod saved;
+mod sequence;
 #[cfg(feature = "cli")]
 pub(crate) mod server;
 #[cfg(feature = "cli")]
@@ -17,7 +20,8 @@ mod socket;
 pub(crate) mod wire;
 
 pub use body::Body;
-pub(crate) use pasted::Saved;
+pub(crate) use capture::Capture;
+pub(crate) use saved::Saved;
 
 use crate::case::Message;
 

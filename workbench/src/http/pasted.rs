@@ -4,28 +4,10 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::body::content_length;
 use super::raw::{self, Fault};
-use super::{Body, Counter, curl, devtools, json, lines_of};
-use crate::case::Message;
+use super::sequence::{self, BARE_START_LINE, START_LINE, holds_signature, pattern};
+use super::{Counter, Saved, curl, devtools, json};
 use crate::support::text::{NOT_UTF8, without_bom};
-
-/// A message, and what the file shows of its body.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Saved {
-    pub message: Message,
-    pub body: Body,
-    /// Where it starts in the file, counted from 1.
-    pub line: usize,
-}
-
-impl Saved {
-    pub fn is_signed(&self) -> bool {
-        ["signature", "signature-input"]
-            .iter()
-            .any(|name| lines_of(&self.message.headers, name).next().is_some())
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -37,11 +19,6 @@ enum Form {
     Json,
 }
 
-const START_LINE: &str =
-    r"(?:[A-Za-z-]+ +[^ \r\n]+ +HTTP/[0-9.]+[ \t]*\r?$|HTTP/[0-9.]+ +[0-9]{3}(?: [^\r\n]*)?\r?$)";
-/// As editors' REST clients have it: no version, so only the field after it tells it from a list of URLs.
-const BARE_START_LINE: &str =
-    r"[A-Z]+ (?:https?://|/)[^ \r\n]*[ \t]*\r?\n[ \t]*[A-Za-z0-9_-]+:[^/]";
 /// What curl's progress meter leaves before a line of `curl -v`.
 const METER: &str = r"(?:[^\n]*--:--:-- +[0-9]+)?";
 
@@ -103,8 +80,10 @@ fn read_within(bytes: &[u8], scheme: &str, is_fenced: bool) -> Result<Vec<Saved>
             Form::Fence => fenced(&bytes[line..], scheme),
             Form::Command => text().and_then(|text| commands(text, scheme)),
             Form::Transcript => transcript(&bytes[line..], scheme),
-            Form::Wire if line == start => wire(&bytes[start..], scheme),
-            Form::Wire => wire(&without_prefix(&bytes[line..], &bytes[line..start]), scheme),
+            Form::Wire if line == start => sequence::read(&bytes[start..], scheme),
+            Form::Wire => {
+                sequence::read(&without_prefix(&bytes[line..], &bytes[line..start]), scheme)
+            }
             Form::DevTools => text().and_then(|text| {
                 Ok(vec![devtools::read(text, scheme).map_err(|cause| Fault(1, cause))?])
             }),
@@ -120,7 +99,7 @@ fn read_within(bytes: &[u8], scheme: &str, is_fenced: bool) -> Result<Vec<Saved>
         };
     }
     // The reader of plain HTTP says best what is wrong with a file of no known form.
-    wire(bytes, scheme).map_err(|fault| first_fault.unwrap_or(fault))
+    sequence::read(bytes, scheme).map_err(|fault| first_fault.unwrap_or(fault))
 }
 
 /// The messages of each Markdown block. Other blocks may hold a key, or an error.
@@ -171,7 +150,7 @@ fn transcript(bytes: &[u8], scheme: &str) -> Result<Vec<Saved>, Fault> {
         text.extend([marked.get(2).map_or(&[][..], |line| line.as_bytes()), b"\n"].concat());
         numbers.push(number);
     }
-    renumbered(wire(&text, scheme), |line| numbers.get(line - 1).copied().unwrap_or(1))
+    renumbered(sequence::read(&text, scheme), |line| numbers.get(line - 1).copied().unwrap_or(1))
 }
 
 /// Takes an indent or a log's prefix off each line that has it. Its digits may differ, as a time's do.
@@ -186,43 +165,6 @@ fn without_prefix(bytes: &[u8], prefix: &[u8]) -> Vec<u8> {
     bare.copied().collect()
 }
 
-/// Messages one after another, as on a connection or in a `.http` file.
-fn wire(bytes: &[u8], scheme: &str) -> Result<Vec<Saved>, Fault> {
-    static NEXT: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(&format!(r"^(?:###[^\n]*\s*)?(?:{START_LINE}|{BARE_START_LINE})"))
-    });
-    static RIGHT_HERE: LazyLock<Regex> =
-        LazyLock::new(|| pattern(&format!(r"\A\s*(?:\z|###|{START_LINE})")));
-    let (mut all, mut rest, mut counter) = (Vec::new(), bytes, Counter::over(bytes));
-    loop {
-        let before = counter.lines_before(bytes.len() - rest.len());
-        let parsed = match raw::parse_with_chunks(rest, scheme) {
-            Ok(parsed) => parsed,
-            Err(_) if !all.is_empty() && !holds_signature(rest) => return Ok(all),
-            Err(Fault(line, cause)) => return Err(Fault(before + line, cause)),
-        };
-        let after = parsed.chunks.as_ref().map_or(parsed.after_head, |(_, after)| after);
-        let next = || NEXT.find(after).map_or(after.len(), |next| next.start());
-        let stated = content_length(&parsed.message).filter(|&length| {
-            let opens_a_message = RIGHT_HERE.is_match(after) && !after.trim_ascii().is_empty();
-            !opens_a_message
-                && after.get(length..).is_some_and(|following| RIGHT_HERE.is_match(following))
-        });
-        let (text, following) = after.split_at(stated.unwrap_or_else(next));
-        // With line ends that an editor changed, the stated length is a few bytes off.
-        let blank = following.len() - following.trim_ascii_start().len();
-        let body = match parsed.chunks {
-            Some((content, _)) => Body::exact(content),
-            None => Body::pasted(&after[..text.len() + blank], &parsed.message),
-        };
-        all.push(Saved { message: parsed.message, body, line: before + parsed.line });
-        rest = following;
-        if rest.trim_ascii().is_empty() {
-            return Ok(all);
-        }
-    }
-}
-
 /// For what was read from a part of a file.
 fn renumbered(
     found: Result<Vec<Saved>, Fault>,
@@ -231,16 +173,6 @@ fn renumbered(
     let mut all = found.map_err(|Fault(line, cause)| Fault(number(line), cause))?;
     all.iter_mut().for_each(|saved| saved.line = number(saved.line));
     Ok(all)
-}
-
-fn holds_signature(text: &[u8]) -> bool {
-    static FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)signature-input:"));
-    FIELD.is_match(text)
-}
-
-/// A pattern over bytes, in which `^` and `$` stand at every line.
-fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?m-u){text}")).expect("a valid pattern")
 }
 
 #[cfg(test)]

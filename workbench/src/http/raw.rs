@@ -17,9 +17,15 @@ const TOO_LONG: &str = "the message's fields are past the limit of 2 MiB";
 
 /// What is wrong, and on which line.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Fault(pub(super) usize, pub(super) &'static str);
+pub(crate) struct Fault<Cause = &'static str>(pub(super) usize, pub(super) Cause);
 
-impl Fault {
+impl From<Fault> for Fault<String> {
+    fn from(Fault(line, cause): Fault) -> Self {
+        Self(line, cause.into())
+    }
+}
+
+impl<Cause: std::fmt::Display> Fault<Cause> {
     pub fn in_file(self, path: &Path) -> Error {
         Error::at_line(path, self.0, self.1)
     }
@@ -54,6 +60,7 @@ pub(super) fn request(
     scheme: &str,
     headers: Vec<(String, String)>,
 ) -> Result<Message, &'static str> {
+    let scheme = &*header(&headers, ":scheme").unwrap_or(scheme).to_owned();
     let mut message = Message { method: Some(method.into()), ..with_headers(headers)? };
     if url.starts_with('/') || !url.contains("://") {
         (message.url, message.target) = locate(url, scheme, &message.headers)?;
@@ -155,6 +162,7 @@ pub(super) fn locate(
     scheme: &str,
     headers: &[(String, String)],
 ) -> Result<(Option<String>, Option<String>), &'static str> {
+    let scheme = header(headers, ":scheme").unwrap_or(scheme);
     let authority = || {
         let value = header(headers, ":authority")
             .or(header(headers, "host"))

@@ -11,7 +11,7 @@ use super::fuzz_input::Target;
 use super::list::{Line, Lines};
 use super::{Given, case_lines, message, urls, vectors};
 use crate::case::{BaseInput, Case, Input, Origin};
-use crate::http::{Body, Saved, pasted};
+use crate::http::{Body, Capture, Saved, pasted};
 use crate::store::file::read_at_most;
 use crate::support::error::Error;
 use crate::support::text::without_bom;
@@ -89,20 +89,21 @@ pub(crate) struct Context {
     pub public_url: Option<String>,
 }
 
+/// A message of a file.
+pub(crate) struct Found {
+    pub input: BaseInput,
+    pub body: Body,
+    pub line: usize,
+    pub capture: Capture,
+}
+
 impl Context {
     /// The signed messages of a file, each with what the flags add to it.
-    pub fn messages(
-        &self,
-        path: &Path,
-        bytes: &[u8],
-    ) -> Result<Vec<(BaseInput, Body, usize)>, Error> {
+    pub fn messages(&self, path: &Path, bytes: &[u8]) -> Result<Vec<Found>, Error> {
         let complete = |(saved, request): (Saved, _)| {
             let request = self.input.request.clone().or(request);
-            (
-                BaseInput { message: saved.message, request, ..self.input.clone() },
-                saved.body,
-                saved.line,
-            )
+            let input = BaseInput { message: saved.message, request, ..self.input.clone() };
+            Found { input, body: saved.body, line: saved.line, capture: saved.capture }
         };
         Ok(message::signed(path, bytes, &self.scheme)?.into_iter().map(complete).collect())
     }
@@ -151,7 +152,9 @@ pub(crate) fn open(path: &Path, context: &Context) -> Result<Inputs, Error> {
         Kind::Message => {
             let messages = context.messages(path, &read_at_most(LARGEST_MIB, path, reader)?)?;
             Box::new(
-                messages.into_iter().map(move |(input, _, line)| Ok(at_line(line, case_of(input)))),
+                messages
+                    .into_iter()
+                    .map(move |found| Ok(at_line(found.line, case_of(found.input)))),
             )
         }
         Kind::List if context.lists_tokens => {

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::http::field;
+use crate::http::{Body, field};
 
 const WIRE: &str =
     "PUT /p?q=1 HTTP/1.1\nHost: a.example\nSignature: s=:AA==:\nContent-Length: 7\n\n{\n\"a\"\n}";
