@@ -112,6 +112,21 @@ export function keyMaterial({ pem, jwk }) {
   return pem ?? Buffer.from(jwk.k, "base64url");
 }
 
+/** @type {Map<string, nodeCrypto.KeyObject>} Parsing a PEM takes longer than signing. */
+const parsedKeys = new Map();
+
+/**
+ * The key as Node's `crypto` holds it.
+ * @param {Key} key
+ */
+export function keyObject(key) {
+  if (!key.pem) return nodeCrypto.createSecretKey(Buffer.from(key.jwk.k, "base64url"));
+  const parse = key.jwk.d ? nodeCrypto.createPrivateKey : nodeCrypto.createPublicKey;
+  const parsed = parsedKeys.get(key.pem) ?? parse(key.pem);
+  parsedKeys.set(key.pem, parsed);
+  return parsed;
+}
+
 /**
  * For a library that leaves the cryptography to its caller.
  * @param {Key} key
@@ -121,7 +136,7 @@ export function keyMaterial({ pem, jwk }) {
 export function signBytes(key, base) {
   if (!key.pem) return nodeCrypto.createHmac("sha256", keyMaterial(key)).update(base).digest();
   const { hash, options } = SCHEMES[key.alg];
-  return nodeCrypto.sign(hash, Buffer.from(base), { key: key.pem, ...options });
+  return nodeCrypto.sign(hash, Buffer.from(base), { key: keyObject(key), ...options });
 }
 
 /**
@@ -133,7 +148,7 @@ export function verifyBytes(key, base, signature) {
   if (!key.pem) return Buffer.compare(signBytes(key, base), signature) === 0;
   const { hash, options } = SCHEMES[key.alg];
   try {
-    return nodeCrypto.verify(hash, Buffer.from(base), { key: key.pem, ...options }, signature);
+    return nodeCrypto.verify(hash, Buffer.from(base), { key: keyObject(key), ...options }, signature);
   } catch (error) {
     // Node throws at an ECDSA signature of the wrong length.
     if (Object(error).code === "ERR_CRYPTO_OPERATION_FAILED") return false;

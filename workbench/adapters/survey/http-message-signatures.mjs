@@ -21,7 +21,7 @@ await peer.serve({
   async sign(asked) {
     const { key, components, params, label } = asked;
     const config = {
-      key: library.createSigner(peer.keyMaterial(key), key.alg, key.id),
+      key: library.createSigner(peer.keyObject(key), key.alg, key.id),
       name: label,
       fields: components.map(peer.componentId),
       params: Object.keys(params),
@@ -31,7 +31,7 @@ await peer.serve({
   },
   async verify(asked) {
     const { alg } = asked.key;
-    const key = { algs: [alg], verify: library.createVerifier(peer.keyMaterial(asked.key), alg) };
+    const key = { algs: [alg], verify: library.createVerifier(peer.keyObject(asked.key), alg) };
     const config = { keyLookup: async () => key, maxAge: 300 };
     return (await library.httpbis.verifyMessage(config, ...messages(asked))) === true;
   },

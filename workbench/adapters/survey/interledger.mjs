@@ -18,7 +18,7 @@ await peer.serve({
     }
     const headers = peer.joinedHeaders(message.headers, message.body ? MADE_FOR_A_BODY : []);
     const request = { ...message, headers };
-    return library.createHeaders({ request, privateKey: key.pem, keyId: key.id });
+    return library.createHeaders({ request, privateKey: peer.keyObject(key), keyId: key.id });
   },
   async verify({ message, key }) {
     const request = { ...message, headers: peer.joinedHeaders(message.headers) };
