@@ -21,6 +21,8 @@ mod http;
 mod input;
 mod judge;
 mod peer;
+#[cfg(feature = "signing")]
+mod profile;
 mod readings;
 #[cfg(feature = "cli")]
 mod report;
@@ -62,6 +64,7 @@ pub mod internal {
     #[cfg(feature = "signing")]
     pub use crate::{
         http::Body,
+        profile::Policy,
         signing::{Algorithm, Check, Key, Problem, TestKey, read_keys},
         verify::{Options, Verification, verify},
     };

@@ -15,6 +15,8 @@ mod message_flags;
 mod output_flags;
 mod peer_flags;
 mod peers;
+mod profile_flag;
+mod profiles;
 mod replay;
 mod report;
 mod serve;
@@ -65,6 +67,7 @@ enum Command {
     /// List the built-in peers with their versions
     #[command(after_help = "Example:\n  sigdiff peers")]
     Peers,
+    Profiles(profiles::Args),
     Init(init::Args),
     Keys(keys::Args),
     Report(report::Args),
@@ -103,6 +106,7 @@ pub fn main() -> ExitCode {
         Command::Replay(args) => replay::run(&args),
         Command::Serve => serve::run(),
         Command::Peers => peers::run(),
+        Command::Profiles(args) => profiles::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Keys(args) => keys::run(&args),
         Command::Report(args) => report::run(&args),

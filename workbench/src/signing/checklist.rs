@@ -5,7 +5,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use sigdiff_core::Profile;
 
-use super::{Algorithm, Check, Key, Notes, Signature, Step, any_base64, quoted, repeated_keys};
+use super::{Algorithm, Check, Key, Notes, Signature, Step, any_base64, quoted, repeated_key};
 use crate::case::Message;
 use crate::case::sketch::{Part, UrlParts};
 use crate::http::Body;
@@ -35,7 +35,7 @@ impl Checklist<'_> {
             self.adcp_params(notes);
             self.adcp_components(notes);
             if let Body::Whole(bodies) = self.body
-                && let Some(key) = bodies.first().and_then(|body| repeated_keys::first(body))
+                && let Some(key) = bodies.first().and_then(|body| repeated_key(body))
             {
                 let text =
                     format!("The JSON body repeats the key {}, which AdCP forbids.", quoted(&key));

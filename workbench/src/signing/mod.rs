@@ -12,6 +12,7 @@ mod repeated_keys;
 mod sieve;
 mod spelling;
 mod test_keys;
+mod thumbprint;
 mod ways;
 
 pub use algorithm::Algorithm;
@@ -25,6 +26,7 @@ pub(crate) use key_file::any_base64;
 pub use key_file::read_keys;
 pub use problem::{Check, Problem};
 pub(crate) use problem::{Notes, Step, quoted};
+pub(crate) use repeated_keys::repeated_key;
 pub(crate) use spelling::{Spelling, alphabet, looks_redacted, spellings, token_of};
 pub use test_keys::TestKey;
 pub(crate) use ways::{Departure, Way};

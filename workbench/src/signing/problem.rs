@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+use crate::support::named::Named;
+
 /// The kind of a problem.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,15 +38,50 @@ pub(crate) enum Step {
     Tag,
     Algorithm,
     Window,
+    Fields,
     Components,
     KeyId,
     KeyPurpose,
     TargetUri,
     Signature,
     Digest,
+    Replay,
     Body,
     /// A fault for which AdCP fixes no code.
     Unlisted,
+}
+
+/// As a profile's `refusals` name them.
+impl Named for Step {
+    const WHAT: &'static str = "step";
+    const ALL: &'static [Self] = {
+        use Step::*;
+        &[
+            Presence, Parse, Params, Tag, Algorithm, Window, Fields, Components, KeyId, KeyPurpose,
+            TargetUri, Signature, Digest, Replay, Body, Unlisted,
+        ]
+    };
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Presence => "unsigned",
+            Self::Parse => "malformed",
+            Self::Params => "parameters",
+            Self::Tag => "tag",
+            Self::Algorithm => "algorithm",
+            Self::Window => "time",
+            Self::Fields => "fields",
+            Self::Components => "coverage",
+            Self::KeyId => "keyid",
+            Self::KeyPurpose => "key",
+            Self::TargetUri => "target",
+            Self::Signature => "signature",
+            Self::Digest => "digest",
+            Self::Replay => "replay",
+            Self::Body => "body",
+            Self::Unlisted => "other",
+        }
+    }
 }
 
 impl Step {
@@ -63,7 +100,7 @@ impl Step {
             Self::Signature => "signature_invalid",
             Self::Digest => "signature_digest_mismatch",
             Self::Body => "body_malformed",
-            Self::Unlisted => return None,
+            Self::Unlisted | Self::Fields | Self::Replay => return None,
         };
         Some(format!("{}_{rest}", if is_webhook { "webhook" } else { "request" }))
     }
@@ -80,9 +117,12 @@ pub struct Problem {
     /// What to do about it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mend: Option<String>,
-    /// AdCP's error code.
+    /// The profile's error code.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<String>,
+    /// Where the profile's rule stands, such as a spec and its section.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cite: Option<String>,
     #[serde(skip)]
     pub(crate) step: Step,
 }
@@ -103,7 +143,14 @@ pub(crate) struct Notes {
 
 impl Notes {
     pub fn problem(&mut self, check: Check, step: Step, text: impl Into<String>) -> &mut Problem {
-        self.problems.push(Problem { check, text: text.into(), mend: None, code: None, step });
+        self.problems.push(Problem {
+            check,
+            text: text.into(),
+            mend: None,
+            code: None,
+            cite: None,
+            step,
+        });
         self.problems.last_mut().expect("one was just added")
     }
 

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 /// A folder imports only from those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "support",
     "case",
     "http",
     "signing",
+    "profile",
     "traits",
     "judge",
     "readings",
