@@ -93,6 +93,8 @@ impl Stated {
             is_webhook: self.is_webhook,
             now: self.now,
             skips_search: true,
+            // RFC 9421's examples come without their bodies.
+            headers_only: true,
             ..Options::default()
         };
         let keys = self.keys.as_deref().unwrap_or(keys);

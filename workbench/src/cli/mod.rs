@@ -86,6 +86,8 @@ enum Command {
 enum Outcome {
     Clean,
     Failed,
+    /// Nothing is wrong, but not all that was asked could be checked.
+    Incomplete,
 }
 
 impl Outcome {
@@ -119,6 +121,7 @@ pub fn main() -> ExitCode {
     ExitCode::from(match outcome {
         Ok(Outcome::Clean) => 0,
         Ok(Outcome::Failed) => 1,
+        Ok(Outcome::Incomplete) => 3,
         Err(error) => {
             _ = writeln!(anstream::stderr(), "{} {error}", paint(BAD, "error:"));
             match error {

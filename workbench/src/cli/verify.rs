@@ -1,5 +1,5 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use sigdiff_core::Profile;
 
@@ -11,8 +11,9 @@ use crate::case::Message;
 use crate::http::field;
 use crate::input::paths;
 use crate::report::style::{BAD, GOOD, NOTABLE, paint};
-use crate::signing::{Key, read_keys};
+use crate::signing::{Key, Secret, read_keys};
 use crate::support::error::Error;
+use crate::support::text::without_bom;
 use crate::verify::{Options, Verification, verify};
 
 /// Say whether a message's signature is valid and, if not, who changed what
@@ -22,7 +23,8 @@ Examples:
   sigdiff verify request.http --key partner.jwks
   pbpaste | sigdiff verify - --key partner.pem --public-url https://shop.example/api
 
-Exit status: 0 no problem, 1 any problem, 2 a file that cannot be read.")]
+Exit status: 0 no problem, 1 any problem, 2 a file that cannot be read,
+3 no problem, but something that the signature covers could not be checked.")]
 pub(super) struct Args {
     /// Raw HTTP, `curl -v`, a curl command, HAR, a browser's headers or a JSON log line; `-` reads standard input
     #[arg(value_name = "MESSAGE")]
@@ -30,13 +32,19 @@ pub(super) struct Args {
     /// The signer's public key: a JWK, a JWKS or PEM. Repeats
     #[arg(long, value_name = "FILE")]
     key: Vec<PathBuf>,
+    /// An HMAC secret, as text, base64 or hex
+    #[arg(long, value_name = "FILE")]
+    secret: Option<PathBuf>,
+    /// Give a verdict though the body is missing, or cannot be checked
+    #[arg(long)]
+    headers_only: bool,
     /// The signature base that the other side logged
     #[arg(long, value_name = "FILE")]
     their_base: Option<PathBuf>,
     /// Which of a file's signed messages, counted from 1
     #[arg(long, value_name = "N")]
     index: Option<NonZeroUsize>,
-    /// Judge `created` and `expires` at this Unix time [default: age is a remark]
+    /// Judge `created` and `expires` at this Unix time [default: the capture's own, else `created`]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(i64).range(0..100_000_000_000))]
     now: Option<i64>,
     /// The rules [default: told from an AdCP tag and the signature's alphabet, else rfc9421]
@@ -61,13 +69,14 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
     let sources = [
         std::slice::from_ref(&args.message),
         &args.key,
+        args.secret.as_slice(),
         args.their_base.as_slice(),
         args.message_flags.files(),
     ];
     overwrite::check(&args.json, &sources.concat())?;
     let context = args.message_flags.context()?;
     let messages = context.messages(&args.message, &paths::read(&args.message)?)?;
-    let paths::Found { mut input, body, .. } = pick(&args.message, messages, args.index)?;
+    let paths::Found { mut input, body, capture, .. } = pick(&args.message, messages, args.index)?;
     if let Some(list) = input.signature_params.take() {
         set_signature_input(&mut input.message, &list);
     }
@@ -75,6 +84,11 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
         profile: args.profile,
         is_webhook: args.webhook,
         now: args.now,
+        captured_at: capture.time,
+        is_query_rebuilt: capture.is_query_rebuilt,
+        secret: args.secret.as_deref().map(secret_in).transpose()?,
+        headers_only: args.headers_only,
+        judges_every_signature: true,
         public_url: context.public_url,
         their_base: args.their_base.as_deref().map(read_base).transpose()?,
         skips_search: false,
@@ -86,6 +100,9 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
             path,
             &(serde_json::to_string_pretty(&answer).expect("every key is a string") + "\n"),
         )?;
+    }
+    if answer.is_incomplete() {
+        return Ok(Outcome::Incomplete);
     }
     Ok(Outcome::failed_if(!answer.problems.is_empty()))
 }
@@ -102,6 +119,17 @@ pub(super) fn in_colour(answer: &Verification) -> String {
 pub(super) fn keys_in(files: &[PathBuf]) -> Result<Vec<Key>, Error> {
     let keys = files.iter().map(|path| read_keys(path, &paths::read(path)?));
     Ok(keys.collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// The secret of `--secret`. No message quotes it.
+pub(super) fn secret_in(path: &Path) -> Result<Secret, Error> {
+    let bytes = paths::read(path)?;
+    let Ok(text) = str::from_utf8(without_bom(&bytes)) else { return Ok(Secret::of_bytes(&bytes)) };
+    // A public key is no secret: anyone could make an HMAC with it.
+    if text.contains("-----BEGIN") || text.contains("\"kty\"") {
+        return Err(Error::file(path, "this is a key file, and no bare secret; give it to --key"));
+    }
+    Secret::of_text(text).ok_or_else(|| Error::file(path, "the secret is empty"))
 }
 
 /// `--params` stands in for the field, under the label of the first signature.

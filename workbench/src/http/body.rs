@@ -13,6 +13,13 @@ pub enum Body {
     CutShort,
     /// All of it. An editor changes line ends, so pasted text may stand for several byte strings, the likeliest first.
     Whole(Vec<Vec<u8>>),
+    /// Text goes on after its end, and is no further message. That may be a log's, or the body's own.
+    Overlong {
+        /// What it is if it ends where the message says, as in `Whole`.
+        stated: Vec<Vec<u8>>,
+        /// With all the text.
+        whole: Vec<u8>,
+    },
 }
 
 /// How loggers end what they cut.
@@ -67,44 +74,56 @@ impl Body {
                 }
             }
         }
-        if length.is_none() {
-            // A remark may follow the body, after a blank line.
-            let end = resaved[0].windows(2).position(|pair| pair == b"\n\n");
-            spellings.extend(end.map(|end| &resaved[0][..end]));
-        }
         let likeliest = Self::logged(text.trim_ascii_end(), message);
         if text.trim_ascii().is_empty()
             || (likeliest == Self::CutShort && (length.is_none() || spellings.is_empty()))
         {
             return likeliest;
         }
-        if spellings.is_empty() {
-            // It is longer than it says: other text follows the body, or the body was changed.
-            spellings.extend(length.and_then(|length| text.get(..length)));
-            spellings.push(text.trim_ascii_end());
+        if let Some(length) = length.filter(|_| spellings.is_empty()) {
+            let starts =
+                [text, &resaved[0], &resaved[1]].into_iter().filter_map(|text| text.get(..length));
+            return Self::Overlong {
+                stated: distinct(starts),
+                whole: text.trim_ascii_end().into(),
+            };
         }
-        let is_new = |position: &usize| !spellings[..*position].contains(&spellings[*position]);
-        Self::Whole(
-            (0..spellings.len())
-                .filter(is_new)
-                .map(|position| spellings[position].into())
-                .collect(),
-        )
+        Self::Whole(distinct(spellings))
     }
 
-    pub(crate) fn length(&self) -> Option<usize> {
-        let Self::Whole(spellings) = self else { return None };
-        spellings.first().map(Vec::len)
+    /// The same body, where `text` follows it that is no further message.
+    pub(super) fn followed_by(self, text: &[u8]) -> Self {
+        match self {
+            Self::Whole(stated) if !text.trim_ascii().is_empty() => {
+                Self::Overlong { whole: [&stated[0], text.trim_ascii_end()].concat(), stated }
+            }
+            other => other,
+        }
+    }
+
+    /// The likeliest bytes, if it is all there.
+    pub(crate) fn bytes(&self) -> Option<&[u8]> {
+        match self {
+            Self::Whole(spellings) | Self::Overlong { stated: spellings, .. } => {
+                spellings.first().map(Vec::as_slice)
+            }
+            Self::Missing | Self::CutShort => None,
+        }
     }
 
     /// Whether the message had content, be it shown or not.
     pub(crate) fn is_present(&self, message: &Message) -> bool {
         match self {
             Self::Missing => content_length(message).is_some_and(|length| length > 0),
-            Self::CutShort => true,
+            Self::CutShort | Self::Overlong { .. } => true,
             Self::Whole(spellings) => spellings.iter().any(|bytes| !bytes.is_empty()),
         }
     }
+}
+
+fn distinct<'a>(spellings: impl IntoIterator<Item = &'a [u8]>) -> Vec<Vec<u8>> {
+    let mut seen = std::collections::HashSet::new();
+    spellings.into_iter().filter(|spelling| seen.insert(*spelling)).map(Vec::from).collect()
 }
 
 pub(super) fn content_length(message: &Message) -> Option<usize> {

@@ -21,12 +21,20 @@ pub(super) fn read(bytes: &[u8], scheme: &str) -> Result<Vec<Saved>, Fault> {
     });
     static RIGHT_HERE: LazyLock<Regex> =
         LazyLock::new(|| pattern(&format!(r"\A\s*(?:\z|###|{START_LINE})")));
-    let (mut all, mut rest, mut counter) = (Vec::new(), bytes, Counter::over(bytes));
+    // Comments to the end, or a response that was pasted carelessly.
+    static IS_NO_BODY: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"\A\s*(?:(?:#[^\n]*\s*)*\z|HTTP/[0-9.]+ +[0-9]{3})"));
+    let (mut all, mut rest, mut counter) = (Vec::<Saved>::new(), bytes, Counter::over(bytes));
     loop {
         let before = counter.lines_before(bytes.len() - rest.len());
         let parsed = match raw::parse_with_chunks(rest, scheme) {
             Ok(parsed) => parsed,
-            Err(_) if !all.is_empty() && !holds_signature(rest) => return Ok(all),
+            Err(_) if let Some(last) = all.last_mut().filter(|_| !holds_signature(rest)) => {
+                if !IS_NO_BODY.is_match(rest) {
+                    last.body = std::mem::take(&mut last.body).followed_by(rest);
+                }
+                return Ok(all);
+            }
             Err(Fault(line, cause)) => return Err(Fault(before + line, cause)),
         };
         let after = parsed.chunks.as_ref().map_or(parsed.after_head, |(_, after)| after);
@@ -40,7 +48,8 @@ pub(super) fn read(bytes: &[u8], scheme: &str) -> Result<Vec<Saved>, Fault> {
         // With line ends that an editor changed, the stated length is a few bytes off.
         let blank = following.len() - following.trim_ascii_start().len();
         let body = match parsed.chunks {
-            Some((content, _)) => Body::exact(content),
+            Some((content, _)) if IS_NO_BODY.is_match(text) => Body::exact(content),
+            Some((content, _)) => Body::exact(content).followed_by(text),
             None => Body::pasted(&after[..text.len() + blank], &parsed.message),
         };
         all.push(Saved { line: before + parsed.line, ..Saved::new(parsed.message, body) });
@@ -52,7 +61,8 @@ pub(super) fn read(bytes: &[u8], scheme: &str) -> Result<Vec<Saved>, Fault> {
 }
 
 pub(super) fn holds_signature(text: &[u8]) -> bool {
-    static FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)signature-input:"));
+    static FIELD: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?i)signature-input:|signature:? +keyid="));
     FIELD.is_match(text)
 }
 

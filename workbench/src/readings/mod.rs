@@ -122,6 +122,11 @@ impl Applied {
         Some(Self { position, value: String::new(), views: Views::ALL })
     }
 
+    /// The reading that lays a base out as the Cavage draft does, for these `headers`.
+    pub fn cavage_layout(headers: &str) -> Self {
+        Self::named(catalogue::cavage::LAYOUT).expect("a row of the table").with_value(headers)
+    }
+
     pub fn reading(&self) -> &'static Reading {
         &catalogue::ALL[self.position]
     }

@@ -113,6 +113,7 @@ macro_rules! with_type {
         }
     };
 }
+pub(super) use with_type;
 
 impl Hash {
     pub const ALL: [Self; 4] = [Self::Sha256, Self::Sha512, Self::Sha384, Self::Sha1];

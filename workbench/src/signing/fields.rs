@@ -20,6 +20,8 @@ pub(crate) struct Signature {
     pub value: Option<String>,
     /// The labels of the message's other signatures.
     pub other_labels: Vec<String>,
+    /// Whether there are still more than those.
+    pub has_more_labels: bool,
 }
 
 impl Signature {
@@ -42,11 +44,20 @@ impl Signature {
         // A lone signature under another label is still worth trying.
         let lone = signatures.first().filter(|_| signatures.len() == 1 && inputs.len() == 1);
         let value = signatures.iter().rfind(|(name, _)| *name == label).or(lone);
+        let mut others = inputs.iter().map(|(name, _)| *name).filter(|name| *name != label);
+        Some(Self {
+            other_labels: others.by_ref().take(8).map(String::from).collect(),
+            has_more_labels: others.next().is_some(),
+            ..Self::of_members(label, list, value.map(|(_, value)| *value))
+        })
+    }
+
+    /// A lone signature with these members of `Signature-Input` and `Signature`.
+    pub fn of_members(label: &str, list: &str, value: Option<&str>) -> Self {
         let inside = split_unquoted(list, ')')[0];
         let items = split_unquoted(inside.trim_start_matches('('), ' ');
         let params = split_unquoted(&list[inside.len()..], ';');
-        let others = inputs.iter().map(|(name, _)| *name).filter(|name| *name != label);
-        Some(Self {
+        Self {
             label: label.into(),
             list: list.into(),
             components: (items.iter().flat_map(|item| split_unquoted(item, ',')))
@@ -54,9 +65,10 @@ impl Signature {
                 .map(Component::of)
                 .collect(),
             params: params[1..].iter().map(|param| param.trim().into()).collect(),
-            value: value.map(|(_, value)| without_params(value).into()),
-            other_labels: others.take(8).map(String::from).collect(),
-        })
+            value: value.map(|value| without_params(value).into()),
+            other_labels: Vec::new(),
+            has_more_labels: false,
+        }
     }
 
     /// A parameter's value, without its quotes.
@@ -97,6 +109,26 @@ impl Signature {
     }
 }
 
+/// The parameters of a message that has a signature of the Cavage draft, and none of RFC 9421.
+pub(crate) fn cavage_params(message: &Message) -> Option<&str> {
+    static CAVAGE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)(^|,)\s*(keyid|signature)\s*=\s*""#).expect("a valid pattern")
+    });
+    let lines = |name| lines_of(&message.headers, name);
+    if lines("signature-input").next().is_some() {
+        return None;
+    }
+    // Some signers put the scheme's name into the `Signature` field too.
+    let after_scheme = |line| {
+        let (scheme, params) = str::split_once(line, ' ')?;
+        scheme.eq_ignore_ascii_case("signature").then_some(params)
+    };
+    let in_field = lines("signature").map(|line| after_scheme(line).unwrap_or(line));
+    in_field
+        .chain(lines("authorization").filter_map(after_scheme))
+        .find(|line| CAVAGE.is_match(line))
+}
+
 /// A dictionary's keys and values. A comma that no `key=` follows belongs to the value before it.
 pub(super) fn members(field: &str) -> Vec<(&str, &str)> {
     static KEY: LazyLock<Regex> =
@@ -126,21 +158,13 @@ pub(super) fn without_params(value: &str) -> &str {
 }
 
 fn note_absence(message: &Message, notes: &mut Notes) {
-    static CAVAGE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i)(^(signature\s+)?|,\s*)(keyid|signature)\s*=\s*""#)
-            .expect("a valid pattern")
-    });
-    let lines = |name| lines_of(&message.headers, name);
-    let (step, text, mend) = if lines("signature")
-        .chain(lines("authorization"))
-        .any(|line| CAVAGE.is_match(line))
-    {
+    let (step, text, mend) = if cavage_params(message).is_some() {
         (
             Step::Parse,
-            "The signature follows the older Cavage draft (`keyId=…,signature=…`), not RFC 9421. That draft is out of sigdiff's scope.",
-            "Have both sides use one standard. An RFC 9421 signer sends `Signature-Input` beside `Signature`.",
+            "The signature follows the older Cavage draft (`keyId=…,signature=…`), and this profile has RFC 9421.",
+            "An RFC 9421 signer sends `Signature-Input` beside `Signature`. To check it by the draft, leave out --profile.",
         )
-    } else if lines("signature").next().is_some() {
+    } else if field(message, "signature").is_some() {
         (
             Step::Parse,
             "The message has `Signature` but no `Signature-Input`.",

@@ -2,10 +2,12 @@
 
 use ed25519_dalek::Verifier as _;
 use hmac::{Hmac, KeyInit as _, Mac as _};
+use p256::ecdsa::signature::hazmat::PrehashVerifier as _;
 use rsa::traits::PublicKeyParts as _;
-use sha2::{Sha256, Sha512};
 
-use super::{Algorithm, Hash};
+use super::algorithm::{Algorithm, Hash, with_type};
+use super::padding::Padding;
+use super::primitive::Primitive;
 
 /// A public key or a shared secret. It has no `Debug`, so that a secret cannot be printed.
 #[derive(Clone)]
@@ -31,6 +33,8 @@ pub(crate) enum Material {
 #[derive(Clone, Default)]
 pub(crate) struct Purpose {
     pub usage: Option<String>,
+    /// Whether it has `key_ops`.
+    pub has_operations: bool,
     pub may_verify: bool,
     pub adcp_use: Option<String>,
     pub alg: Option<String>,
@@ -51,6 +55,28 @@ impl Key {
         all.iter().find(|&&known| Some(known) == stated).map_or(all, std::slice::from_ref)
     }
 
+    /// The one way to sign that its JWK names, if such a key has that way.
+    pub(crate) fn primitive(&self) -> Option<Primitive> {
+        let named = Primitive::of_jwk(self.purpose.as_ref()?.alg.as_ref()?)?;
+        self.material.as_ref().ok()?.has(named).then_some(named)
+    }
+
+    /// Those of `wanted` that its type and its JWK allow.
+    pub(crate) fn primitives_among(&self, wanted: &[Primitive]) -> Vec<Primitive> {
+        let includes = |one: Primitive, own| {
+            one == own
+                || (one == Primitive::PssWithAnySalt(one.hash())
+                    && own == Primitive::Pss(one.hash()))
+        };
+        let has = |&one: &Primitive| self.material.as_ref().is_ok_and(|material| material.has(one));
+        match self.primitive() {
+            Some(own) => {
+                Vec::from_iter(wanted.iter().any(|&one| includes(one, own)).then_some(own))
+            }
+            None => wanted.iter().copied().filter(has).collect(),
+        }
+    }
+
     /// Whether `signature` is this key's over `base`, exactly as RFC 9421 3.3 has it.
     pub fn verifies(&self, algorithm: Algorithm, base: &[u8], signature: &[u8]) -> bool {
         self.material.as_ref().is_ok_and(|material| material.verifies(algorithm, base, signature))
@@ -59,32 +85,52 @@ impl Key {
 
 impl Material {
     pub fn verifies(&self, algorithm: Algorithm, base: &[u8], signature: &[u8]) -> bool {
-        if signature.len() != self.signature_length() {
-            return false;
-        }
-        match (self, algorithm) {
-            (Self::Ed25519(key), Algorithm::Ed25519) => {
+        self.algorithms().contains(&algorithm)
+            && self.verifies_as(algorithm.into(), base, signature)
+    }
+
+    pub fn verifies_as(&self, primitive: Primitive, base: &[u8], signature: &[u8]) -> bool {
+        match (self, primitive) {
+            (Self::Ed25519(key), Primitive::Ed25519) => {
                 ed25519_dalek::Signature::from_slice(signature)
                     .is_ok_and(|signature| key.verify(base, &signature).is_ok())
             }
-            (Self::P256(key), Algorithm::EcdsaP256Sha256) => {
+            (Self::P256(key), Primitive::Ecdsa(hash)) => {
                 p256::ecdsa::Signature::from_slice(signature)
-                    .is_ok_and(|signature| key.verify(base, &signature).is_ok())
+                    .is_ok_and(|signature| key.verify_prehash(&hash.of(base), &signature).is_ok())
             }
-            (Self::P384(key), Algorithm::EcdsaP384Sha384) => {
+            (Self::P384(key), Primitive::Ecdsa(hash)) => {
                 p384::ecdsa::Signature::from_slice(signature)
-                    .is_ok_and(|signature| key.verify(base, &signature).is_ok())
+                    .is_ok_and(|signature| key.verify_prehash(&hash.of(base), &signature).is_ok())
             }
-            (Self::Rsa(key), Algorithm::RsaPssSha512) => {
-                key.pss_verify::<Sha512>(base, signature).is_ok()
+            (Self::Rsa(key), _) if signature.len() != key.size() => false,
+            (Self::Rsa(key), Primitive::Pss(hash)) => {
+                with_type!(hash, D => key.pss_verify::<D>(base, signature).is_ok())
             }
-            (Self::Rsa(key), Algorithm::RsaV15Sha256) => {
-                key.pkcs1v15_verify::<Sha256>(base, signature).is_ok()
+            (Self::Rsa(key), Primitive::Pkcs1(hash)) => {
+                with_type!(hash, D => key.pkcs1v15_verify::<D>(base, signature).is_ok())
             }
-            (Self::Secret(secret), Algorithm::HmacSha256) => Hmac::<Sha256>::new_from_slice(secret)
-                .is_ok_and(|mac| mac.chain_update(base).verify_slice(signature).is_ok()),
+            (Self::Rsa(key), Primitive::PssWithAnySalt(_)) => Padding::all(key, signature)
+                .iter()
+                .any(|padding| padding.is_of(primitive) && padding.holds(base)),
+            (Self::Secret(secret), Primitive::Hmac(hash)) => with_type!(hash, D => {
+                Hmac::<D>::new_from_slice(secret)
+                    .is_ok_and(|mac| mac.chain_update(base).verify_slice(signature).is_ok())
+            }),
             _ => false,
         }
+    }
+
+    /// Whether a key of this type can sign so.
+    pub fn has(&self, primitive: Primitive) -> bool {
+        use Primitive::*;
+        matches!(
+            (self, primitive),
+            (Self::Ed25519(_), Ed25519)
+                | (Self::P256(_) | Self::P384(_), Ecdsa(_))
+                | (Self::Rsa(_), Pkcs1(_) | Pss(_) | PssWithAnySalt(_))
+                | (Self::Secret(_), Hmac(_))
+        )
     }
 
     /// Those that a key of this type signs with.

@@ -58,6 +58,7 @@ impl Key {
         };
         let purpose = Purpose {
             usage: text("use"),
+            has_operations: jwk.get("key_ops").is_some(),
             // The public half of a key that may sign may verify.
             may_verify: has_op("verify") || (has_op("sign") && jwk.get("d").is_some()),
             adcp_use: text("adcp_use"),

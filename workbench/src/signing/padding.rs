@@ -6,7 +6,8 @@ use std::fmt;
 use rsa::BoxedUint;
 use rsa::traits::PublicKeyParts as _;
 
-use super::{Algorithm, Hash};
+use super::algorithm::Hash;
+use super::primitive::Primitive;
 
 pub(super) enum Padding {
     /// Without a `DigestInfo` the hash is told by its length.
@@ -35,18 +36,16 @@ impl Padding {
             .map_or_else(|| pss(block(bits.div_ceil(8)), bits), |padding| vec![padding])
     }
 
-    /// The registered algorithm that pads so.
-    pub fn algorithm(&self) -> Option<Algorithm> {
-        match self {
-            Self::V15 { hash: Hash::Sha256, has_digest_info: true, .. } => {
-                Some(Algorithm::RsaV15Sha256)
+    /// Whether `primitive` pads so.
+    pub fn is_of(&self, primitive: Primitive) -> bool {
+        match *self {
+            Self::V15 { hash, has_digest_info, .. } => {
+                has_digest_info && primitive == Primitive::Pkcs1(hash)
             }
-            Self::Pss { hash: Hash::Sha512, mask_hash: Hash::Sha512, salt, .. }
-                if salt.len() == 64 =>
-            {
-                Some(Algorithm::RsaPssSha512)
+            Self::Pss { hash, mask_hash, ref salt, .. } => {
+                let is_exact = primitive == Primitive::Pss(hash) && salt.len() == hash.length();
+                hash == mask_hash && (is_exact || primitive == Primitive::PssWithAnySalt(hash))
             }
-            _ => None,
         }
     }
 

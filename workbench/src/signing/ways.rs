@@ -6,7 +6,8 @@ use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 
 use super::padding::Padding;
-use super::{Algorithm, Hash, Material, any_base64, sieve};
+use super::primitive::Primitive;
+use super::{Hash, Material, any_base64, sieve};
 
 /// One way, ready to be tried on a base.
 pub(crate) struct Way {
@@ -51,18 +52,19 @@ const PREPARATIONS: [(&str, &str, Preparation); 9] = [
 
 impl Way {
     /// Every way in which `key` can have made `signature`, where it should have used one of `right`.
-    pub fn all(key: &Material, right: &[Algorithm], signature: &[u8]) -> Vec<Self> {
+    pub fn all(
+        key: &Material,
+        right: &[impl Copy + Into<Primitive>],
+        signature: &[u8],
+    ) -> Vec<Self> {
+        let right = &Vec::from_iter(right.iter().map(|&one| one.into()))[..];
         let mut ways = match key {
             Material::Ed25519(key) => sieve::ed25519(*key, signature)
                 .map(|test| Self::new(8, None, test.into()))
                 .into_iter()
                 .collect(),
-            Material::P256(key) => {
-                ecdsa(Algorithm::EcdsaP256Sha256, 25, sieve::p256(*key, signature))
-            }
-            Material::P384(key) => {
-                ecdsa(Algorithm::EcdsaP384Sha384, 80, sieve::p384(*key, signature))
-            }
+            Material::P256(key) => ecdsa(right, 25, sieve::p256(*key, signature)),
+            Material::P384(key) => ecdsa(right, 80, sieve::p384(*key, signature)),
             Material::Rsa(rsa) if signature.len() == key.signature_length() => {
                 Padding::all(rsa, signature)
                     .into_iter()
@@ -70,7 +72,7 @@ impl Way {
                     .collect()
             }
             Material::Rsa(_) => Vec::new(),
-            Material::Secret(secret) => hmac(secret, signature),
+            Material::Secret(secret) => hmac(secret, right, signature),
         };
         let prepared = |way: &Self| {
             PREPARATIONS.map(|(name, what, first)| {
@@ -105,22 +107,18 @@ impl Way {
     }
 }
 
-fn ecdsa(algorithm: Algorithm, cost: usize, test: Option<sieve::Test>) -> Vec<Way> {
+fn ecdsa(right: &[Primitive], cost: usize, test: Option<sieve::Test>) -> Vec<Way> {
     let Some(test) = test.map(Test::from) else { return Vec::new() };
     let way = |hash: Hash| {
         let test = Arc::clone(&test);
-        Way::new(cost, other_hash(algorithm, hash), Arc::new(move |text| test(&hash.of(text))))
+        Way::new(cost, other_hash(right, hash), Arc::new(move |text| test(&hash.of(text))))
     };
     Hash::ALL.map(way).into()
 }
 
-fn padded(padding: Padding, right: &[Algorithm]) -> Way {
-    let is_right = padding.algorithm().is_some_and(|algorithm| right.contains(&algorithm));
-    let wanted = if right == [Algorithm::RsaV15Sha256] {
-        "rsa-v1_5-sha256 has PKCS #1 v1.5 padding and SHA-256"
-    } else {
-        "rsa-pss-sha512 has PSS padding, SHA-512 for both hashes, and a salt of 64 bytes"
-    };
+fn padded(padding: Padding, right: &[Primitive]) -> Way {
+    let is_right = right.iter().any(|&primitive| padding.is_of(primitive));
+    let wanted = right.first().map(Primitive::to_string).unwrap_or_default();
     let departure = Departure {
         name: "other-padding",
         text: format!("The signature was made with {padding}."),
@@ -129,12 +127,19 @@ fn padded(padding: Padding, right: &[Algorithm]) -> Way {
     Way::new(2, (!is_right).then_some(departure), Arc::new(move |text| padding.holds(text)))
 }
 
-fn hmac(secret: &[u8], signature: &[u8]) -> Vec<Way> {
+fn hmac(secret: &[u8], right: &[Primitive], signature: &[u8]) -> Vec<Way> {
     let Some(hash) = Hash::ALL.into_iter().find(|hash| hash.length() == signature.len()) else {
         return Vec::new();
     };
-    let as_text = "the secret's encoded text as the key, not its bytes";
-    let decoded = "the secret decoded once more, as base64 or hex";
+    let encoding = "Agree on how the secret is written, and decode it the same way on both sides.";
+    let line_end = "Strip the line end where the secret is read from a file, and write it with `printf %s`, not `echo`.";
+    let as_text =
+        ("secret-encoding", "the secret's encoded text as the key, not its bytes", encoding);
+    let decoded = ("secret-encoding", "the secret decoded once more, as base64 or hex", encoding);
+    let longer = ("secret-line-feed", "the secret with a line end after it", line_end);
+    let shorter =
+        ("secret-line-feed", "the secret without the line end that it has here", line_end);
+    let trimmed = Some(secret.trim_ascii_end()).filter(|trimmed| trimmed.len() < secret.len());
     let secrets = [
         (None, Some(secret.into())),
         (Some(as_text), Some(STANDARD.encode(secret).into())),
@@ -142,28 +147,28 @@ fn hmac(secret: &[u8], signature: &[u8]) -> Vec<Way> {
         (Some(as_text), Some(hex::encode(secret).into())),
         (Some(decoded), str::from_utf8(secret).ok().and_then(any_base64)),
         (Some(decoded), hex::decode(secret).ok()),
+        (Some(longer), Some([secret, b"\n"].concat())),
+        (Some(longer), Some([secret, b"\r\n"].concat())),
+        (Some(shorter), trimmed.map(Vec::from)),
     ];
-    let way = |(how, secret): (Option<&str>, Option<Vec<u8>>)| {
+    let way = |(how, secret): (Option<(&'static str, &str, &str)>, Option<Vec<u8>>)| {
         let (secret, signature) = (secret?, signature.to_vec());
-        let departure = how.map(|how| Departure {
-            name: "secret-encoding",
+        let departure = how.map(|(name, how, mend)| Departure {
+            name,
             text: format!("The signer used {how}."),
-            mend: "Agree on how the secret is written, and decode it the same way on both sides."
-                .into(),
+            mend: mend.into(),
         });
-        let departures = other_hash(Algorithm::HmacSha256, hash).into_iter().chain(departure);
+        let departures = other_hash(right, hash).into_iter().chain(departure);
         Some(Way::new(2, departures, Arc::new(move |text| hash.hmac(&secret, text) == signature)))
     };
     secrets.into_iter().filter_map(way).collect()
 }
 
-fn other_hash(algorithm: Algorithm, hash: Hash) -> Option<Departure> {
-    (hash != algorithm.hash()).then(|| Departure {
+fn other_hash(right: &[Primitive], hash: Hash) -> Option<Departure> {
+    let wanted = right.first().filter(|_| right.iter().all(|one| one.hash() != hash))?.hash();
+    Some(Departure {
         name: "other-hash",
-        text: format!(
-            "The signature was made with {hash}, where {algorithm} has {}.",
-            algorithm.hash()
-        ),
-        mend: format!("Sign with {}.", algorithm.hash()),
+        text: format!("The signature was made with {hash}, where its algorithm has {wanted}."),
+        mend: format!("Sign with {wanted}."),
     })
 }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use sigdiff_core::Profile;
 
-use crate::signing::{Notes, Problem};
-use crate::support::named;
+use super::scope::Moment;
+use crate::signing::{BodyCover, Check, Notes, Problem, Step, quoted};
 
 /// It serializes as `sigdiff verify --json` writes it, and displays as that command prints it.
 #[derive(Clone, Debug, Serialize)]
@@ -13,11 +13,19 @@ pub struct Verification {
     /// The version of the JSON form.
     sigdiff: u8,
     /// Whether the signature verifies over the message as it stands, and no check fails. `None` if
-    /// there is neither a key nor a problem.
+    /// there is no problem, but no key either, or something is `unchecked`.
     pub valid: Option<bool>,
-    /// The rules that were applied.
-    #[serde(with = "named")]
-    pub profile: Profile,
+    /// What the signature covers, but could not be checked: `body`, `query` or `signatures`.
+    pub unchecked: Vec<&'static str>,
+    /// The parts of the message that the signature covers.
+    pub protects: Vec<String>,
+    /// The Unix time that it was judged at.
+    pub judged_at: Option<i64>,
+    /// How the secret had to be read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<&'static str>,
+    /// The name of the rules that were applied.
+    pub profile: String,
     /// Whether that was AdCP's checklist for webhooks.
     pub webhook: bool,
     /// The text that a key proved was signed, before any hashing or encoding by the signer.
@@ -38,6 +46,21 @@ pub struct Verification {
     /// The other side's base, where it is neither the signed nor the received one.
     #[serde(skip)]
     pub(super) their_base: Option<String>,
+    /// For each of `unchecked`.
+    #[serde(skip)]
+    pub(super) why_unchecked: Vec<String>,
+    /// Whether the body is covered, and went unchecked by the user's wish.
+    #[serde(skip)]
+    pub(super) is_body_waived: bool,
+    /// The signature's `keyid` and `nonce`.
+    #[serde(skip)]
+    pub(crate) keyid: Option<String>,
+    #[serde(skip)]
+    pub(crate) nonce: Option<String>,
+    #[serde(skip)]
+    pub(super) moment: Option<Moment>,
+    #[serde(skip)]
+    pub(crate) has_codes: bool,
 }
 
 impl Verification {
@@ -45,7 +68,11 @@ impl Verification {
         Self {
             sigdiff: 1,
             valid: None,
-            profile,
+            unchecked: Vec::new(),
+            protects: Vec::new(),
+            judged_at: None,
+            secret: None,
+            profile: profile.name().into(),
             webhook,
             signed_base: None,
             received_base: None,
@@ -55,6 +82,66 @@ impl Verification {
             remarks: Vec::new(),
             pitfalls: Vec::new(),
             their_base: None,
+            why_unchecked: Vec::new(),
+            is_body_waived: false,
+            keyid: None,
+            nonce: None,
+            moment: None,
+            has_codes: profile.is_adcp(),
+        }
+    }
+
+    pub(super) fn set_moment(&mut self, moment: Option<Moment>) {
+        (self.moment, self.judged_at) = (moment, moment.map(|moment| moment.time));
+    }
+
+    pub(super) fn set_body(&mut self, cover: BodyCover, headers_only: bool, notes: &mut Notes) {
+        let BodyCover::Unchecked(why) = cover else { return };
+        notes.remark(format!("The digest is unchecked: {why}."));
+        self.is_body_waived = headers_only;
+        if !headers_only {
+            self.leave_unchecked("body", why);
+        }
+    }
+
+    /// `differs` says that the query was signed in another spelling than our guess.
+    pub(super) fn set_rebuilt_query(&mut self, differs: bool, notes: &mut Notes) {
+        notes.remark("The capture does not show how the query was spelled, so its escapes and order are a guess. A log of the raw target has them.");
+        if differs {
+            self.leave_unchecked(
+                "query",
+                "the query has the signed values, but the capture lost its spelling".into(),
+            );
+        }
+    }
+
+    /// Takes in the verdict on another signature of the same message.
+    pub(super) fn add_other(&mut self, label: &str, other: Self, notes: &mut Notes) {
+        let label = quoted(label);
+        let own = other
+            .problems
+            .iter()
+            .find(|problem| notes.problems.iter().all(|known| known.text != problem.text));
+        if let Some(Problem { check, text, .. }) = own {
+            let text = format!(
+                "The other signature {label} names a key that was given, and is not valid. {text}"
+            );
+            let check = if other.signed_base.is_some() { *check } else { Check::Key };
+            notes.problem(check, Step::Unlisted, text).mend(format!(
+                "Give {label} to --label to see why, or another label to check that one alone."
+            ));
+        } else if other.valid == Some(true) {
+            notes.remark(format!("The other signature {label} is valid too."));
+        }
+        for (what, why) in other.unchecked.into_iter().zip(other.why_unchecked) {
+            self.leave_unchecked(what, why);
+        }
+    }
+
+    pub(super) fn leave_unchecked(&mut self, what: &'static str, why: String) {
+        if !self.unchecked.contains(&what) {
+            self.unchecked.push(what);
+            self.why_unchecked.push(why);
         }
     }
 
@@ -62,11 +149,22 @@ impl Verification {
         let Notes { mut problems, remarks } = notes;
         problems.sort_by_key(|problem| problem.step);
         problems.dedup();
-        for problem in problems.iter_mut().filter(|_| self.profile.is_adcp()) {
+        for problem in problems.iter_mut().filter(|_| self.has_codes) {
             problem.code = problem.step.code(self.webhook);
         }
-        let valid = if problems.is_empty() { is_proved.then_some(true) } else { Some(false) };
+        let is_whole = is_proved && self.unchecked.is_empty();
+        let valid = if problems.is_empty() { is_whole.then_some(true) } else { Some(false) };
         Self { valid, problems, remarks, ..self }
+    }
+
+    /// Whether the message has a signature that could be read, of RFC 9421 or the Cavage draft.
+    pub fn is_signed(&self) -> bool {
+        self.received_base.is_some() || !self.protects.is_empty()
+    }
+
+    /// Whether a key verified the signature and nothing is wrong, but something is `unchecked`.
+    pub fn is_incomplete(&self) -> bool {
+        self.valid.is_none() && self.signed_base.is_some()
     }
 
     /// AdCP's verdict on a message that it refuses.

@@ -1,11 +1,12 @@
 //! The base that a message gives, with each of the core's refusals as a problem.
 
-use sigdiff_core::{Code, Error, ErrorKind, Role, Rule};
+use sigdiff_core::{Code, Error, ErrorKind, Profile, Role, Rule};
 
+use super::cavage::Cavage;
 use crate::case::sketch::{List, Sketch};
-use crate::case::{Case, evaluate};
+use crate::case::{BaseInput, Case, Input, evaluate};
 use crate::readings::{Applied, Derivation, check_left_out};
-use crate::signing::{Check, Notes, Step};
+use crate::signing::{Check, Notes, Signature, Step};
 use crate::support::text::brief;
 
 /// How many components are derived one by one, to find those behind the first that fails.
@@ -13,30 +14,55 @@ const MOST_ALONE: usize = 64;
 
 pub(super) struct Received {
     pub derivation: Derivation,
-    /// The checks that have to be left out to get a base.
-    pub unchecked: Vec<Applied>,
+    /// What it takes to get a base: checks that are left out, and the Cavage draft's layout.
+    pub known: Vec<Applied>,
     pub base: Option<String>,
     /// Whether the base has every covered value.
     pub is_whole: bool,
 }
 
 impl Received {
-    pub fn of(case: &Case, notes: &mut Notes) -> Self {
+    pub fn of(
+        input: &BaseInput,
+        signature: &Signature,
+        profile: Profile,
+        notes: &mut Notes,
+    ) -> Self {
+        let input =
+            BaseInput { message: signature.with_plain_token(&input.message), ..input.clone() };
+        Self::of_case(
+            &Case::new(profile, Role::Verifier, Input::Base(Box::new(input))),
+            None,
+            notes,
+        )
+    }
+
+    pub fn of_cavage(cavage: &Cavage, notes: &mut Notes) -> Self {
+        let input = Input::Base(Box::new(cavage.input.clone()));
+        Self::of_case(
+            &Case::new(Profile::Rfc9421, Role::Signer, input),
+            Some(&cavage.layout),
+            notes,
+        )
+    }
+
+    fn of_case(case: &Case, layout: Option<&Applied>, notes: &mut Notes) -> Self {
         let evaluation = evaluate(case).map(|derived| derived.output);
         let derivation = Derivation::evaluated(case, evaluation.clone());
         let refusals =
             evaluation.err().map(|first| refusals(first, &derivation.sketch)).unwrap_or_default();
         refusals.iter().for_each(|error| note(error, notes));
-        let unchecked: Vec<_> = refusals.iter().map(|error| check_left_out(error.kind())).collect();
+        let left_out = refusals.iter().map(|error| check_left_out(error.kind()));
+        let known = Vec::from_iter(left_out.chain(layout.cloned()));
         let is_unreadable =
             derivation.sketch.draft.as_ref().is_none_or(|draft| draft.list.broken.is_some())
                 || refusals.iter().any(|error| {
                     error.rule() == Rule::Limits || error.kind() == ErrorKind::MalformedParams
                 });
-        let base = (!is_unreadable).then(|| derivation.under(&unchecked)?.base).flatten();
+        let base = (!is_unreadable).then(|| derivation.under(&known)?.base).flatten();
         let is_whole =
-            base.is_some() && unchecked.iter().all(|check| check.name() != "missing-as-empty");
-        Self { derivation, unchecked, base, is_whole }
+            base.is_some() && known.iter().all(|check| check.name() != "missing-as-empty");
+        Self { derivation, known, base, is_whole }
     }
 }
 
@@ -101,6 +127,7 @@ fn note(error: &Error, notes: &mut Notes) {
             "If the signer sends it, find the client, proxy or logger that drops it."
         }
         ErrorKind::NoRelatedRequest => "Give the request to --request.",
+        ErrorKind::RequestOnly => "In a response, write `;req` after a component of the request.",
         ErrorKind::UnknownFieldType => "Give its type to --field-type.",
         ErrorKind::MissingSignature => {
             "Send both fields, with the same label. If a logger hides `Signature`, log it: it is no secret."

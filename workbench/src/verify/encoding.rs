@@ -2,19 +2,19 @@
 
 use sigdiff_core::{Profile, token};
 
+use super::proof::{Inquiry, Proof};
 use crate::signing::{
-    Algorithm, Check, Key, Notes, Signature, Spelling, Step, alphabet, looks_redacted, spellings,
-    token_of,
+    Algorithm, Check, Key, Notes, Primitive, Spelling, Step, alphabet, looks_redacted, token_of,
 };
 
-/// `proved` is the spelling that verified. Returns whether the token can be a signature at all.
+/// Returns whether the token can be a signature at all.
 pub(super) fn check(
-    signature: &Signature,
-    keys: &[Key],
-    proved: Option<&Spelling>,
+    inquiry: &Inquiry<'_>,
+    proof: Option<&Proof<'_>>,
     profile: Profile,
     notes: &mut Notes,
 ) -> bool {
+    let signature = inquiry.signature;
     let Some(value) = &signature.value else { return false };
     let text = token_of(value);
     if *value != format!(":{text}:") {
@@ -25,13 +25,19 @@ pub(super) fn check(
     let decoded = token::decode(text, profile, &mut Vec::new())
         .map(|token| (token.bytes().len(), token.is_canonical()));
     let step = if decoded.is_ok() { Step::Signature } else { Step::Parse };
-    let lengths = lengths(signature, keys);
-    let likeliest = proved.cloned().or_else(|| likeliest(text, &lengths));
+    let lengths = lengths(inquiry);
+    let likeliest =
+        proof.map(|proof| proof.spelling.clone()).or_else(|| likeliest(inquiry, &lengths));
     let mut fault =
         |text: String, mend: &str| notes.problem(Check::Encoding, step, text).mend(mend);
     match (likeliest.as_ref().map(|spelling| &spelling.slips[..]), decoded) {
         (Some(slips @ [_, ..]), _) => {
-            slips.iter().for_each(|slip| fault(format!("The signature {}.", slip.what), slip.mend))
+            for slip in slips {
+                let mend = inquiry
+                    .cavage
+                    .map_or(slip.mend, |_| "Encode the raw bytes in standard base64, once.");
+                fault(format!("The signature {}.", slip.what), mend);
+            }
         }
         (None, _) if looks_redacted(text) => fault(
             "The signature looks redacted or cut short, so it cannot be checked.".into(),
@@ -62,12 +68,17 @@ pub(super) fn check(
 }
 
 /// The lengths that the signature may have, by `alg` and by the keys.
-fn lengths(signature: &Signature, keys: &[Key]) -> Vec<usize> {
-    let keyid = signature.param("keyid");
-    let named = keys.iter().filter(|key| key.answers_to(keyid.as_deref()));
-    let mut lengths: Vec<_> =
-        named.filter_map(|key| Some(key.material.as_ref().ok()?.signature_length())).collect();
-    match signature.algorithm() {
+fn lengths(inquiry: &Inquiry<'_>) -> Vec<usize> {
+    let of_key = |key: &Key| {
+        let usual = key.material.as_ref().map_or(0, |material| material.signature_length());
+        inquiry.right_for(key).into_iter().map(move |primitive| match primitive {
+            Primitive::Hmac(hash) => hash.length(),
+            _ => usual,
+        })
+    };
+    let named = inquiry.keys.iter().filter(|key| inquiry.is_named(key));
+    let mut lengths = Vec::from_iter(named.flat_map(of_key));
+    match inquiry.signature.algorithm() {
         Some(algorithm) => lengths.extend(algorithm.signature_lengths()),
         None if lengths.is_empty() => lengths
             .extend(Algorithm::ALL.iter().flat_map(|algorithm| algorithm.signature_lengths())),
@@ -79,9 +90,9 @@ fn lengths(signature: &Signature, keys: &[Key]) -> Vec<usize> {
 }
 
 /// Random bytes do not pass for hex or DER, so a mistake that fits is likelier than none.
-fn likeliest(token: &str, lengths: &[usize]) -> Option<Spelling> {
+fn likeliest(inquiry: &Inquiry<'_>, lengths: &[usize]) -> Option<Spelling> {
     let fitting = |&length: &usize| {
-        let mut all = spellings(token, length).into_iter();
+        let mut all = inquiry.spellings(length).into_iter();
         all.find(|spelling| spelling.bytes.len() == length && spelling.is_evident())
     };
     lengths.iter().filter_map(fitting).max_by_key(|spelling| spelling.slips.len())

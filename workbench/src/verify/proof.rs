@@ -1,18 +1,24 @@
 //! Finding what a key signed: which bytes, in which way, and how the result was written.
 
+use super::cavage::Cavage;
 use super::derive::Received;
 use super::search;
 use super::trials::{Claim, Trials};
 use crate::readings::Applied;
 use crate::readings::hops::Hints;
-use crate::signing::{Departure, Key, Material, Signature, Spelling, spellings, token_of};
+use crate::signing::{
+    Departure, Key, Material, Primitive, Secret, Signature, Spelling, spellings, token_of,
+};
 
 /// How many keys are tried on the message as it stands.
 const MOST_KEYS: usize = 256;
 
 pub(super) struct Inquiry<'a> {
     pub signature: &'a Signature,
+    pub cavage: Option<&'a Cavage>,
     pub keys: &'a [Key],
+    /// Its readings are among the keys.
+    pub secret: Option<&'a Secret>,
     pub received: &'a Received,
     pub hints: Hints<'a>,
     pub searches: bool,
@@ -43,6 +49,35 @@ impl<'a> Inquiry<'a> {
         key.answers_to(self.signature.param("keyid").as_deref())
     }
 
+    /// What the message says that it was signed with, if it says so: any of these.
+    pub fn wanted(&self) -> Option<Vec<Primitive>> {
+        let stated = || self.signature.algorithm().map(|stated| vec![stated.into()]);
+        self.cavage.map(Cavage::primitives).or_else(stated)
+    }
+
+    /// The right ways for `key` to have signed. Where the message names one that the key lacks,
+    /// which is a problem of its own, they are the key's.
+    pub fn right_for(&self, key: &Key) -> Vec<Primitive> {
+        let Ok(material) = &key.material else { return Vec::new() };
+        let own = Vec::from_iter(material.algorithms().iter().map(|&own| Primitive::from(own)));
+        let is_other_type =
+            self.signature.algorithm().is_some_and(|it| !material.algorithms().contains(&it));
+        let wanted = self.wanted().filter(|_| !is_other_type).unwrap_or_default();
+        let right = key.primitives_among(&wanted);
+        if right.is_empty() { key.primitive().map_or(own, |named| vec![named]) } else { right }
+    }
+
+    /// What the token may stand for, with `length` bytes as the aim.
+    pub fn spellings(&self, length: usize) -> Vec<Spelling> {
+        let Some(token) = self.signature.value.as_deref().map(token_of) else { return Vec::new() };
+        let mut all = spellings(token, length);
+        if self.cavage.is_some() {
+            // The draft does not say how ECDSA's two numbers are written.
+            all.iter_mut().for_each(|spelling| spelling.slips.retain(|slip| slip.name != "der"));
+        }
+        all
+    }
+
     pub fn run(&self) -> Result<Proof<'a>, Tried> {
         let claims = self.claims();
         let as_it_stands = self.received.base.as_deref();
@@ -55,9 +90,9 @@ impl<'a> Inquiry<'a> {
             return Err(Tried::default());
         }
         let mut trials = Trials::of(&claims);
-        let Received { derivation, unchecked, .. } = self.received;
+        let Received { derivation, known, .. } = self.received;
         let search = |hints, holds: &mut dyn FnMut(&str) -> bool| {
-            as_it_stands.and_then(|_| search::find(derivation, unchecked, hints, holds))
+            as_it_stands.and_then(|_| search::find(derivation, known, hints, holds))
         };
         let theirs =
             Vec::from_iter(self.hints.their_base.into_iter().flat_map(as_before_an_editor));
@@ -89,23 +124,21 @@ impl<'a> Inquiry<'a> {
 
     /// Those of the keys that the signature names come first.
     fn claims(&self) -> Vec<Claim<'a>> {
-        let Some(token) = self.signature.value.as_deref().map(token_of) else { return Vec::new() };
-        let (keyid, stated) = (self.signature.param("keyid"), self.signature.algorithm());
+        let keyid = self.signature.param("keyid");
         let mut keys: Vec<_> =
             self.keys.iter().map(|key| (key, key.answers_to(keyid.as_deref()))).collect();
         keys.sort_by_key(|(_, is_named)| !is_named);
         let mut claims = Vec::new();
         for (key, is_named) in keys.into_iter().take(MOST_KEYS) {
             let Ok(material) = &key.material else { continue };
-            let own = material.algorithms().iter().find(|&&own| Some(own) == stated);
-            let algorithms = own.map_or(key.algorithms(), std::slice::from_ref);
-            let fitting = spellings(token, material.signature_length())
+            let fitting = self
+                .spellings(material.signature_length())
                 .into_iter()
                 .filter(|spelling| material.may_give(spelling.bytes.len()));
             claims.extend(fitting.take(3).map(|spelling| Claim {
                 key,
                 material,
-                algorithms,
+                right: self.right_for(key),
                 spelling,
                 is_named,
             }));

@@ -1,8 +1,8 @@
 //! From what the keys showed to problems and remarks.
 
-use super::Verification;
+use super::answer::Verification;
 use super::proof::{Inquiry, Proof, Tried, as_before_an_editor};
-use super::search;
+use super::{key_use, search};
 use crate::case::Message;
 use crate::case::sketch::{Part, UrlParts};
 use crate::readings::Applied;
@@ -30,6 +30,7 @@ pub(super) fn of_keys(
     let keyid = quoted(&keyid.unwrap_or_default());
     if let Some(key) = meant {
         checklist.key(key, notes);
+        key_use::check(key, inquiry.wanted().as_deref(), notes);
     } else if !inquiry.keys.is_empty() {
         let known = Vec::from_iter(inquiry.keys.iter().take(8).map(name)).join(", ");
         let more = if inquiry.keys.len() > 8 { " and more" } else { "" };
@@ -59,6 +60,10 @@ pub(super) fn of_proof(
     notes: &mut Notes,
 ) {
     answer.signed_base = Some(proof.base.clone());
+    if let Some(how) = inquiry.secret.and_then(|secret| secret.reading_of(proof.key)) {
+        answer.secret = Some(how);
+        notes.remark(format!("The secret was read as {how}."));
+    }
     answer.mistakes.extend(proof.spelling.slips.iter().map(|slip| slip.name));
     for departure in &proof.departures {
         answer.mistakes.push(departure.name);
@@ -87,7 +92,13 @@ pub(super) fn of_failure(inquiry: &Inquiry<'_>, tried: &Tried, notes: &mut Notes
         return;
     }
     let Tried { keys, ways, bases, is_key_right } = *tried;
-    let under = if keys > 1 { format!("any of {keys} keys") } else { "the key".into() };
+    let under = match inquiry.secret {
+        Some(secret) if secret.keys().count() == inquiry.keys.len() => {
+            "the secret, as text, base64 or hex".into()
+        }
+        _ if keys > 1 => format!("any of {keys} keys"),
+        _ => "the key".into(),
+    };
     let (text, mend) = if !inquiry.searches {
         (
             "The signature does not verify. No cause was looked for.".into(),
@@ -133,7 +144,7 @@ pub(super) fn of_their_base(
     }
     let found = search::find(
         &inquiry.received.derivation,
-        &inquiry.received.unchecked,
+        &inquiry.received.known,
         inquiry.hints,
         |base| base == saved[1],
     );

@@ -7,6 +7,7 @@ use rand_chacha::rand_core::{RngCore as _, SeedableRng as _};
 use sigdiff_core::Role;
 
 use super::*;
+use crate::case::{Case, Input};
 use crate::http::raw;
 use crate::readings::{Derivation, candidates, hops};
 use crate::signing::{Algorithm, Hash, TestKey};

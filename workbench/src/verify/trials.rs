@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::signing::{Algorithm, Departure, Key, Material, Spelling, Way};
+use crate::signing::{Departure, Key, Material, Primitive, Spelling, Way};
 
 const MOST_KEYS: usize = 8;
 /// The shares of the work for a trial with no departure, with one, and with more.
@@ -14,7 +14,7 @@ const BATCH: usize = 32;
 pub(super) struct Claim<'a> {
     pub key: &'a Key,
     pub material: &'a Material,
-    pub algorithms: &'a [Algorithm],
+    pub right: Vec<Primitive>,
     pub spelling: Spelling,
     pub is_named: bool,
 }
@@ -41,9 +41,10 @@ struct Spent {
 
 impl Claim<'_> {
     pub fn verifies(&self, base: &str) -> bool {
-        let verifies =
-            |&algorithm| self.material.verifies(algorithm, base.as_bytes(), &self.spelling.bytes);
-        self.algorithms.iter().any(verifies)
+        let verifies = |&primitive| {
+            self.material.verifies_as(primitive, base.as_bytes(), &self.spelling.bytes)
+        };
+        self.right.iter().any(verifies)
     }
 }
 
@@ -59,9 +60,9 @@ impl<'a, 'b> Trials<'a, 'b> {
     /// Every way of the first claims, with a fixed amount of work shared out among them. The search
     /// offers the fewest readings first, so an unlikely trial gets the likeliest bases.
     pub fn of(claims: &'b [Claim<'a>]) -> Self {
-        let ways = claims.iter().map(|claim| {
-            (claim, Way::all(claim.material, claim.algorithms, &claim.spelling.bytes))
-        });
+        let ways = claims
+            .iter()
+            .map(|claim| (claim, Way::all(claim.material, &claim.right, &claim.spelling.bytes)));
         let ways = ways.filter(|(_, ways)| !ways.is_empty()).take(MOST_KEYS);
         let mut trials: Vec<_> = ways
             .flat_map(|(claim, ways)| {
@@ -75,6 +76,8 @@ impl<'a, 'b> Trials<'a, 'b> {
                 })
             })
             .collect();
+        // One reading of a secret may be another's with a departure. The one without is named.
+        trials.sort_by_key(|trial| std::cmp::Reverse(trial.allowance));
         let is_ecdsa = |trial: &Trial<'_, '_>| {
             matches!(trial.claim.material, Material::P256(_) | Material::P384(_))
         };

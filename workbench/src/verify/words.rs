@@ -2,27 +2,86 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::Verification;
+use chrono::DateTime;
+
+use super::answer::Verification;
+use super::scope::FIELD;
 use crate::support::text::brief;
 
 const WIDTH: usize = 160;
 const MOST_LINES: usize = 6;
 
-impl Display for Verification {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+impl Verification {
+    /// The verdict in one line. One that finds no fault says what is protected, and at what time.
+    pub fn headline(&self) -> String {
         let rules =
             format!("under {}{}", self.profile, if self.webhook { ", as a webhook" } else { "" });
-        let code = self.code().map(|code| format!(": {code}")).unwrap_or_default();
-        match self.valid {
-            Some(true) => {
-                writeln!(f, "Valid {rules}. The signature verifies over the message as it stands.")
+        let (what, when) = (self.protected_parts(), self.time_of_judgement());
+        let why = self.why_unchecked.join("; ");
+        match (self.valid, what) {
+            (Some(false), _) => {
+                let code = self.code().map(|code| format!(": {code}")).unwrap_or_default();
+                format!("Not valid {rules}{code}.")
             }
-            Some(false) => writeln!(f, "Not valid {rules}{code}."),
-            None => writeln!(
-                f,
+            (None, _) if !self.is_incomplete() => format!(
                 "Unchecked {rules}: nothing is wrong that shows without a key. Give one to --key."
             ),
-        }?;
+            (None, what) => {
+                let what = what.unwrap_or("nothing".into());
+                format!("Partly checked {rules}: {why}. The signature covers {what}{when}.")
+            }
+            (Some(true), None) => {
+                format!(
+                    "Verified {rules}, but the signature protects nothing: it fits any message{when}."
+                )
+            }
+            (Some(true), Some(what)) => {
+                let but =
+                    match (self.is_body_waived, self.moment.is_some_and(|it| it.has_expired_since))
+                    {
+                        (true, true) => {
+                            " The body is unchecked, and the signature has expired since."
+                        }
+                        (true, false) => " The body is unchecked.",
+                        (false, true) => " It has expired since.",
+                        (false, false) => "",
+                    };
+                format!("Valid {rules}. The signature protects {what}{when}.{but}")
+            }
+        }
+    }
+
+    fn protected_parts(&self) -> Option<String> {
+        let (fields, parts): (Vec<_>, Vec<_>) =
+            self.protects.iter().partition(|part| part.starts_with(FIELD));
+        let parts = parts.into_iter().filter(|&part| !(self.is_body_waived && part == "body"));
+        let mut parts = Vec::from_iter(parts.map(|part| part.replace("url", "URL")));
+        let article = if parts.is_empty() { "" } else { "the " };
+        parts.extend(match fields.len() {
+            0 => None,
+            1 => Some("1 field".into()),
+            count => Some(format!("{count} fields")),
+        });
+        Some(match parts.split_last()? {
+            (only, []) => format!("{article}{only}"),
+            (last, others) => format!("{article}{} and {last}", others.join(", ")),
+        })
+    }
+
+    fn time_of_judgement(&self) -> String {
+        match self.moment.and_then(|it| Some((DateTime::from_timestamp(it.time, 0)?, it.source))) {
+            Some((time, source)) => format!(", judged at {time} ({source})"),
+            None => ", at any time".into(),
+        }
+    }
+}
+
+impl Display for Verification {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.headline())?;
+        if self.is_incomplete() && self.unchecked == ["body"] {
+            writeln!(f, "Give the message with just its whole body, or pass --headers-only.")?;
+        }
         for (number, problem) in (1..).zip(&self.problems) {
             writeln!(f, "\n{number}. {}", problem.text)?;
             problem.mend.iter().try_for_each(|mend| writeln!(f, "   Mend: {mend}"))?;

@@ -16,7 +16,7 @@ use crate::http::server::{Handler, Reply};
 use crate::http::wire::Request;
 use crate::http::{Body, field};
 use crate::report::style::{BAD, GOOD, paint};
-use crate::signing::{Check, Key, Notes, Signature, Step, quoted};
+use crate::signing::{Check, Key, Notes, Step, quoted};
 use crate::support::named::Named as _;
 use crate::support::text::{brief, visible};
 use crate::verify::{Options, Verification, verify};
@@ -121,13 +121,13 @@ impl Verifier {
         let options = Options {
             profile: self.profile.or(asked),
             now: Some(now),
+            judges_every_signature: asked.is_none(),
             skips_search: true,
             ..Options::default()
         };
         let mut verdict = verify(input, body, &self.trusted.keys, &options);
-        let signature = Signature::read(message, None, &mut Notes::default());
-        let Some(signature) = signature.filter(|_| verdict.valid == Some(true)) else {
-            let is_settled = verdict.signed_base.is_some() || field(message, "signature").is_none();
+        if verdict.valid != Some(true) {
+            let is_settled = verdict.signed_base.is_some() || !verdict.is_signed();
             let is_off =
                 field(message, "sigdiff-search").is_some_and(|it| it.eq_ignore_ascii_case("off"));
             if !is_settled && !is_off {
@@ -136,22 +136,21 @@ impl Verifier {
                 verdict = verify(input, body, &self.trusted.keys, &options);
             }
             return (verdict, None);
-        };
-        let signer = self.signer(&signature, |key| {
+        }
+        let signer = self.signer(verdict.keyid.as_deref(), |key| {
             verify(input, body, std::slice::from_ref(key), &options).valid == Some(true)
         });
         let nonces = || self.nonces.lock().unwrap_or_else(PoisonError::into_inner);
-        if signature.param("nonce").is_some_and(|nonce| !nonces().admit((signer, nonce))) {
+        if verdict.nonce.clone().is_some_and(|nonce| !nonces().admit((signer, nonce))) {
             return (as_replay(verdict), None);
         }
         (verdict, Some(signer))
     }
 
     /// The name of the key that made a valid signature.
-    fn signer(&self, signature: &Signature, verifies: impl Fn(&Key) -> bool) -> &str {
-        let (Trusted { keys, names }, keyid) = (&self.trusted, signature.param("keyid"));
-        let mut named =
-            Vec::from_iter(keys.iter().zip(names).filter(|it| it.0.answers_to(keyid.as_deref())));
+    fn signer(&self, keyid: Option<&str>, verifies: impl Fn(&Key) -> bool) -> &str {
+        let Trusted { keys, names } = &self.trusted;
+        let mut named = Vec::from_iter(keys.iter().zip(names).filter(|it| it.0.answers_to(keyid)));
         if named.len() > 1 {
             named.retain(|(key, _)| verifies(key));
         }
@@ -165,7 +164,7 @@ fn as_replay(mut verdict: Verification) -> Verification {
     let problem = notes.problem(Check::Policy, Step::Unlisted, text);
     problem.mend("Sign each request anew, a retry too, with a fresh nonce.");
     let kind = if verdict.webhook { "webhook" } else { "request" };
-    problem.code = verdict.profile.is_adcp().then(|| format!("{kind}_signature_replayed"));
+    problem.code = verdict.has_codes.then(|| format!("{kind}_signature_replayed"));
     (verdict.valid, verdict.problems) = (Some(false), notes.problems);
     verdict
 }

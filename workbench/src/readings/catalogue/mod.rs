@@ -1,5 +1,6 @@
 //! What real code does in place of the specs, by kind.
 
+pub(super) mod cavage;
 pub(super) mod checks;
 mod derived;
 mod fields;
@@ -32,6 +33,7 @@ pub(super) static ALL: LazyLock<Vec<Reading>> = LazyLock::new(|| {
         hops::readings,
         hops::forward::readings,
         learned::readings,
+        cavage::readings,
     ];
     kinds.into_iter().flat_map(|readings| readings()).collect()
 });

@@ -38,7 +38,7 @@ const USUAL_PREFIXES: &[&str] =
 pub(crate) struct Hints<'a> {
     pub public_url: Option<&'a str>,
     pub their_base: Option<&'a str>,
-    pub body_length: Option<usize>,
+    pub body: Option<&'a [u8]>,
 }
 
 /// Candidates for a search.
@@ -229,8 +229,8 @@ impl Suspects {
             }
             if values.is_empty() {
                 let twins = [name.replace('_', "-"), name.replace('-', "_")];
-                let length =
-                    (name == "content-length").then(|| hints.body_length.unwrap_or(0).to_string());
+                let length = (name == "content-length")
+                    .then(|| hints.body.map_or(0, <[u8]>::len).to_string());
                 let found =
                     lines(draft, &[&twins[0], &twins[1]]).map(String::from).chain(length).next();
                 self.add("field-dropped", found.as_deref().map(with), 1);

@@ -47,7 +47,7 @@ fn each_form_of_a_message_verifies() {
     for (forms, is_unchecked) in [(&with_body[..], false), (&without_body[..], true)] {
         for form in forms {
             let (run, answer) = verify(&request, form, "");
-            assert_eq!(run.exits(0).stdout.contains("digest is unchecked"), is_unchecked, "{form}");
+            assert_eq!(run.status, Some(if is_unchecked { 3 } else { 0 }), "{form}");
             assert_eq!(answer["signed_base"], request.base(), "{form}");
             let scratch = Scratch::new();
             let run =

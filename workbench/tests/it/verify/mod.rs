@@ -1,6 +1,8 @@
 //! `sigdiff verify`, on requests whose bases are written out here, without the core.
 
+mod cavage;
 mod command;
+mod false_passes;
 mod forms;
 mod kinds;
 mod problems;

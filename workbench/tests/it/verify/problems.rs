@@ -113,7 +113,7 @@ fn the_digest_is_checked_against_the_body() {
     for (text, why) in
         [(&whole[..whole.len() - 3], "cut short"), (whole.split('{').next().unwrap(), "missing")]
     {
-        verify(&request, text, "").0.exits(0).says(&format!("unchecked: the body is {why}"));
+        verify(&request, text, "").0.exits(3).says(&format!("unchecked: the body is {why}"));
     }
     request.body = request.body.replace(':', ": ").replace(',', ", ");
     fails(&request, &["digest"], Some(&base), "without spaces");
@@ -140,13 +140,10 @@ fn times_are_judged_only_at_a_given_time() {
 }
 
 #[test]
-fn missing_fields_and_the_older_draft_are_recognized() {
+fn a_missing_field_is_named() {
     let (mut request, _) = signed_with(|_| {});
     request.remove("x-tenant");
     fails(&request, &["component"], None, "x-tenant");
-    request.remove("signature-input");
-    request.set("Signature", r#"keyId="a",algorithm="hs2019",headers="date",signature="AAAA""#);
-    fails(&request, &["syntax"], None, "Cavage");
 }
 
 #[test]

@@ -72,7 +72,8 @@ impl Request {
     }
 
     fn list(&self) -> String {
-        format!(r#"("{}"){}"#, self.covered.join(r#"" ""#), self.params)
+        let items = Vec::from_iter(self.covered.iter().map(|name| format!("\"{name}\"")));
+        format!("({}){}", items.join(" "), self.params)
     }
 
     pub fn base(&self) -> String {
