@@ -41,6 +41,7 @@ impl Evidence<'_> {
             Condition::Method(methods) => (self.message.method.as_ref())
                 .is_some_and(|method| methods.iter().any(|it| it.eq_ignore_ascii_case(method))),
             Condition::Tag(tag) => self.signature.param("tag").as_ref() == Some(tag),
+            Condition::Param(name) => self.signature.param(name).is_some(),
             Condition::NoParam(name) => self.signature.param(name).is_none(),
             Condition::RequestParam(name) => self.request_param(name).is_some_and(|it| it != "?0"),
             Condition::SeveralSignatures => !self.signature.other_labels.is_empty(),

@@ -104,6 +104,8 @@ pub(crate) enum Condition {
     Method(Vec<String>),
     /// The signature has this `tag`.
     Tag(String),
+    /// The signature has this parameter.
+    Param(String),
     /// The signature lacks this parameter.
     NoParam(String),
     /// The signature of the request that a response answers has this parameter.
@@ -235,6 +237,7 @@ impl fmt::Display for Condition {
             Self::Field(name) => write!(f, " where `{name}` is sent"),
             Self::Method(methods) => write!(f, " with {}", methods.join(" or ")),
             Self::Tag(tag) => write!(f, " with the tag `{tag}`"),
+            Self::Param(name) => write!(f, " with `{name}`"),
             Self::NoParam(name) => write!(f, " without `{name}`"),
             Self::RequestParam(name) => write!(f, " where the request has `{name}`"),
             Self::SeveralSignatures => f.write_str(" among several signatures"),

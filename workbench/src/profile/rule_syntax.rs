@@ -200,7 +200,7 @@ fn wanted(node: Node<'_>) -> Result<Wanted, Mistake> {
 
 fn condition(node: Node<'_>, demand: &Demand) -> Result<Condition, Mistake> {
     if node.value.is_table() {
-        let known = ["method", "field", "tag", "no_param", "request_param"];
+        let known = ["method", "field", "tag", "param", "no_param", "request_param"];
         let [test] = node.only(&known)?.entries("")?[..] else {
             return Err(node.expected("one condition; write the rule once for each"));
         };
@@ -208,6 +208,7 @@ fn condition(node: Node<'_>, demand: &Demand) -> Result<Condition, Mistake> {
             "method" => Condition::Method(test.each(|it| Ok(it.ascii()?.to_ascii_uppercase()))?),
             "field" => Condition::Field(field_name(test, test.text()?)?),
             "tag" => Condition::Tag(test.ascii()?),
+            "param" => Condition::Param(structured_key(test, test.text()?)?),
             "no_param" => Condition::NoParam(structured_key(test, test.text()?)?),
             _ => Condition::RequestParam(structured_key(test, test.text()?)?),
         });
