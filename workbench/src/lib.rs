@@ -11,11 +11,12 @@
 // Without the command line, parts of the pipeline that only it drives have no caller.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-mod attribute;
 mod campaign;
 mod case;
 #[cfg(feature = "cli")]
 mod cli;
+mod explain;
+mod gate;
 mod generate;
 mod http;
 mod input;
@@ -30,22 +31,23 @@ mod selfcheck;
 #[cfg(feature = "signing")]
 mod signing;
 mod store;
+mod suite;
 mod support;
 mod traits;
-mod triage;
 #[cfg(feature = "signing")]
 mod verify;
 
-pub use campaign::{Campaign, Checker};
+pub use campaign::{Campaign, Checker, GateCounts, Results};
 pub use case::{
     Answer, BaseInput, Case, Exchange, ExchangeKey, FieldType, Input, Message, Op, Output,
     WishedComponent, Wishes, core_answer,
 };
+pub use gate::Baseline;
 pub use peer::{Peer, PeerInfo, Requires};
 pub use selfcheck::Violation;
 pub use sigdiff_core::{Profile, Role, Rule, Standing};
 pub use store::{
-    Baseline, Behaviour, Finding, Fixed, Kind, Ordinary, PeerKind, PeerReport, Results,
+    Behaviour, CheckResult, CheckStatus, Finding, Fixed, Kind, Ordinary, PeerKind, PeerReport,
 };
 pub use support::error::Error;
 
@@ -64,6 +66,7 @@ pub mod internal {
     #[cfg(feature = "signing")]
     pub use crate::{
         http::Body,
+        peer::signed::reference::answer as reference_answer,
         profile::Policy,
         signing::{Algorithm, Check, Key, Problem, TestKey, read_keys},
         verify::{Options, Verification, verify},

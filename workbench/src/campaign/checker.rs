@@ -1,10 +1,14 @@
-use crate::attribute::{PeerRun, Posed, Source};
+use std::sync::Arc;
+
+use super::Plan;
+use super::peer_run::PeerRun;
 use crate::case::Case;
 use crate::case::sketch::in_offered_role;
+use crate::gate::Baseline;
 use crate::judge::Asked;
-use crate::peer;
-use crate::peer::{Peer, UnderTest};
-use crate::store::{Baseline, Finding};
+use crate::peer::{self, Peer, UnderTest};
+use crate::store::Finding;
+use crate::suite::{Posed, Source};
 use crate::support::error::Error;
 
 /// Judges one case at a time, for a fuzz target or a property test.
@@ -15,14 +19,10 @@ pub struct Checker {
 impl Checker {
     /// A checker for `peers`, which knows the findings in `baseline`.
     pub fn new(peers: Vec<Box<dyn Peer>>, baseline: &Baseline) -> Self {
-        Self {
-            runs: peers
-                .into_iter()
-                .map(|peer| {
-                    PeerRun::new(UnderTest::new(peer::in_process(peer), None), baseline, &[])
-                })
-                .collect(),
-        }
+        let plan = Plan { skips_checks: true, ..Plan::default() };
+        let run =
+            |peer| PeerRun::new(UnderTest::new(peer::in_process(peer), None), baseline, &plan);
+        Self { runs: peers.into_iter().map(run).collect() }
     }
 
     /// The findings that `case` shows and the baseline lacks, each with a shrunk input. A peer that
@@ -35,21 +35,17 @@ impl Checker {
                 .profile_for(Some(case.profile))
                 .or(info.profile_for(None))
                 .unwrap_or(case.profile);
-            let asked =
-                Asked::new(in_offered_role(case.with_profile(profile), &info.roles_for(case.op())));
-            let before: Vec<_> = run
-                .causes()
-                .filter(|finding| finding.new)
-                .map(|finding| (finding.key(), finding.count))
-                .collect();
-            run.judge(
-                &[Posed { asked, source: Source::Random, number: 0, origin: None }],
-                Vec::new(),
-            )?;
-            let is_shown = |finding: &&Finding| {
-                finding.new && !before.contains(&(finding.key(), finding.count))
-            };
-            findings.extend(run.causes().filter(is_shown).cloned());
+            let roles = info.roles_for(case.op());
+            if roles.is_empty() || !info.profiles.contains(&profile) {
+                continue;
+            }
+            if run.lanes.is_empty() {
+                run.restore_terms()?;
+            }
+            let asked = Asked::new(in_offered_role(case.with_profile(profile), &roles));
+            let posed = Arc::new(Posed::new(asked, Source::Random));
+            run.judge((profile, case.op()), &[&posed], Vec::new())?;
+            findings.extend(run.explainer.drain_new_findings()?);
         }
         Ok(findings)
     }

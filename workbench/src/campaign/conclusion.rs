@@ -4,48 +4,72 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rayon::prelude::*;
 
-use super::Plan;
-#[cfg(feature = "signing")]
-use super::examined::examined;
-use crate::attribute::PeerRun;
-use crate::case::Op;
+use super::findings::{self, PeerFindings};
+use super::peer_run::PeerRun;
+use super::{GateCounts, Results};
+use crate::case::{Answer, Case, Op};
 use crate::peer::UnderTest;
-use crate::store::Results;
 use crate::store::behaviour::Answers;
+use crate::store::{Behaviour, PeerKind, PeerReport};
 use crate::support::error::Error;
 use crate::support::interrupt::or_if_stopped;
-use crate::triage;
+use crate::support::text::brief;
+
+/// Of a case that a warning quotes.
+const LONGEST_CASE: usize = 400;
 
 /// A run that compared nothing must not pass.
-pub(super) fn check_compared(
-    runs: &[PeerRun],
-    plan: &Plan,
-    peers_are_optional: bool,
-) -> Result<(), Error> {
-    let is_idle = |run: &PeerRun| run.report().compared == 0 && run.causes().next().is_none();
+pub(super) fn check_compared(runs: &[PeerRun], peers_are_optional: bool) -> Result<(), Error> {
+    let is_idle = |run: &PeerRun| peer_report(run).compared == 0 && !run.explainer.has_causes();
     if peers_are_optional && !runs.iter().all(is_idle) {
         return Ok(());
     }
     for run in runs {
-        let idle = || is_idle(run).then(|| compared_on_nothing(&run.tested, run.report().skipped));
-        if let Some(cause) = run.fault(&plan.ops).or_else(idle) {
+        let mut compared = run.compared.iter();
+        let fault = compared.find_map(|(op, it)| it.fault(*op, run.plan.ops.contains(op)));
+        let idle =
+            || is_idle(run).then(|| compared_on_nothing(&run.tested, peer_report(run).skipped));
+        if let Some(cause) = fault.or_else(idle) {
             return Err(run.tested.peer.unusable(cause));
         }
     }
     Ok(())
 }
 
-#[cfg_attr(not(feature = "signing"), expect(unused_variables))]
-pub(super) fn report(runs: &[PeerRun], plan: &Plan, results: &mut Results) -> Result<(), Error> {
-    results.peers = runs.iter().map(PeerRun::report).collect();
-    results.warnings.extend(runs.iter().flat_map(PeerRun::warnings));
+pub(super) fn report(runs: &mut [PeerRun], results: &mut Results) -> Result<(), Error> {
+    results.peers = runs.iter().map(peer_report).collect();
+    results.warnings.extend(runs.iter().flat_map(warnings));
     results.cases.sort_by_key(|tally| tally.op);
-    let outcomes = Vec::from_par_iter(runs.par_iter().map(PeerRun::outcome));
+    results.gate = runs.iter().map(PeerRun::gate_counts).reduce(GateCounts::plus);
     #[cfg(feature = "signing")]
-    let outcomes = examined(runs, plan, outcomes, results)?;
-    triage::fill_in(results, &outcomes);
+    for run in runs.iter() {
+        for &place in run.lanes.keys() {
+            let checklist = |(link, answers): (&crate::peer::signed::SignedLink, Vec<_>)| {
+                link.checklist(place.1, place.0, &answers)
+            };
+            results.checks.extend(run.named_answers(place).into_iter().flat_map(checklist));
+        }
+    }
+
+    let of_peer = |run: &mut PeerRun| Ok((run.tested.info.name.clone(), findings::of_peer(run)?));
+    let all = runs.par_iter_mut().map(of_peer).collect::<Result<BTreeMap<_, _>, Error>>()?;
+    let mut updates = Vec::new();
+    for PeerFindings { mut triage, fixed, gone, update } in all.into_values() {
+        let positions = triage.behaviours.iter_mut().flat_map(|it| &mut it.findings);
+        positions.for_each(|position| *position += results.findings.len());
+        results.behaviours.extend(triage.behaviours);
+        results.findings.extend(triage.findings);
+        results.fixed.extend(fixed);
+        results.gone.extend(gone);
+        updates.extend(update);
+    }
+    Behaviour::sort(&mut results.behaviours);
+    results.updates = Some((updates, results.new_findings().count()));
+
     #[cfg(feature = "signing")]
-    if plan.interop && !results.interrupted {
+    if let Some(plan) =
+        runs.first().map(|run| &run.plan).filter(|it| it.interop && !results.interrupted)
+    {
         let peers = Vec::from_iter(runs.iter().map(|run| &*run.tested));
         results.interop = super::interop::table(&peers, plan, results)?;
     }
@@ -53,6 +77,54 @@ pub(super) fn report(runs: &[PeerRun], plan: &Plan, results: &mut Results) -> Re
         results.answers = or_if_stopped(answers(runs, results), Vec::new())?;
     }
     Ok(())
+}
+
+pub(super) fn peer_report(run: &PeerRun) -> PeerReport {
+    let UnderTest { peer, rival, info, .. } = &*run.tested;
+    let links = || std::iter::once(peer).chain(rival);
+    PeerReport {
+        name: info.name.clone(),
+        version: info.version.clone(),
+        compared: run.compared.values().map(|it| it.compared).sum(),
+        skipped: run.compared.values().map(|it| it.skipped).sum(),
+        kind: info.kind,
+        unconfirmed: links().map(|link| link.unconfirmed_failures() as u64).sum(),
+        arguments: links().flat_map(|link| link.arguments()).collect(),
+    }
+}
+
+/// What went uncompared, and what else a green run does not mean.
+fn warnings(run: &PeerRun) -> Vec<String> {
+    let UnderTest { peer, info, .. } = &*run.tested;
+    // A built-in building block is meant to do a part of the job.
+    let claims_all = info.kind == PeerKind::Implementation || peer.command().is_some();
+    let compared = run.compared.iter().filter(|_| claims_all);
+    let mut warnings = Vec::from_iter(compared.flat_map(|(&op, it)| it.warnings(op)));
+    let older =
+        || run.baseline.records_of(&info.name).filter(|it| it.pins().any(|pin| pin.was.is_some()));
+    warnings.extend(older().filter(|it| !info.ops.contains(&it.op)).map(|it| {
+        format!("it no longer offers `{}`, so the baseline's entries for that went untried", it.op)
+    }));
+    let is_tried = |op| run.lanes.keys().any(|place| place.1 == op);
+    if older().any(|it| it.is_empty() && is_tried(it.op)) && !run.plan.is_for_accept {
+        warnings.push("its baseline is from an earlier release and has no record of the suite, so those answers were only judged; run once with --accept to make the gate exact".into());
+    }
+    for lane in run.lanes.values() {
+        warnings.extend(lane.unsteady.iter().map(|case| {
+            let (count, case) = (lane.counts.unsteady.max(1), brief(&case.to_string(), LONGEST_CASE));
+            format!("it is unsteady on {count} of its recorded cases, which got two answers in this run; --accept records both. One is {case}")
+        }));
+    }
+    #[cfg(feature = "signing")]
+    for &place @ (profile, op) in run.lanes.keys() {
+        let Some((link, _)) = run.named_answers(place) else { continue };
+        warnings
+            .extend(link.notes(op, profile).iter().map(|it| it.trim_end_matches('.').to_owned()));
+        if run.explainer.has_begun(profile, op) && !run.examinations.contains_key(&place) {
+            warnings.push(format!("the run ended before `{op}` was examined"));
+        }
+    }
+    warnings.iter().map(|warning| format!("{}: {warning}.", info.name)).collect()
 }
 
 /// Every peer's answer to each finding's case. Signers and verifiers each get cases of their own.
@@ -63,12 +135,27 @@ fn answers(runs: &[PeerRun], results: &Results) -> Result<Vec<Answers>, Error> {
         Vec::from_iter(cases.filter(|case| Op::ALL.contains(&case.op()) && seen.insert(*case)));
     let mut by_case = HashMap::<_, BTreeMap<_, _>>::new();
     for run in runs {
-        for (case, answer) in run.answers(&cases)? {
+        for (case, answer) in answers_of(run, &cases)? {
             by_case.entry(case).or_default().insert(run.tested.info.name.clone(), answer);
         }
     }
     let answers = cases.into_iter().filter_map(|case| Some((case.clone(), by_case.remove(case)?)));
     Ok(answers.map(|(case, by_peer)| Answers { case, by_peer }).collect())
+}
+
+/// Its answers to those of the cases that it has had the like of, and does not skip. A death or a
+/// hang ends the questions.
+fn answers_of<'a>(run: &PeerRun, cases: &[&'a Case]) -> Result<Vec<(&'a Case, Answer)>, Error> {
+    let is_safe = |case: &&Case| {
+        let asked = crate::judge::Asked::new((*case).clone());
+        matches!(run.explainer.made_safe(&asked).asked, Some(std::borrow::Cow::Borrowed(_)))
+    };
+    let own =
+        cases.iter().copied().filter(|case| run.lanes.contains_key(&(case.profile, case.op())));
+    let own = Vec::from_iter(own.filter(is_safe));
+    let answered =
+        own.iter().copied().zip(run.tested.ask(&own)?).map(|(case, it)| (case, it.actual));
+    Ok(answered.filter(|(_, answer)| !matches!(answer, Answer::Skip(_))).collect())
 }
 
 fn compared_on_nothing(tested: &UnderTest, skipped: u64) -> String {

@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::Plan;
+use super::{Plan, Results};
 use crate::case::{Answer, Op};
 use crate::peer::UnderTest;
 use crate::peer::signed::interop::{Blame, Clue, Meeting, meet};
 use crate::readings::{Applied, Derivation};
+use crate::store::Behaviour;
 use crate::store::interop::{Failure, Pairing};
-use crate::store::{Behaviour, Results};
 use crate::support::error::Error;
 use crate::support::text::brief;
 

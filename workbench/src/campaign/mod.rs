@@ -1,39 +1,45 @@
 //! A run: cases in, results out.
 
+mod answered;
 mod checker;
+mod compared;
 mod conclusion;
-#[cfg(feature = "signing")]
-mod examined;
+mod drive;
 mod feed;
+mod findings;
 #[cfg(feature = "signing")]
 mod interop;
+mod lane;
+mod listing;
+mod peer_run;
+mod plan;
+pub(crate) mod results;
+mod roster;
+mod scope;
 pub(crate) mod targets;
+mod update;
 #[cfg(feature = "signing")]
 mod verifier_targets;
 
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub use checker::Checker;
-pub(crate) use feed::Shard;
-use feed::{Batch, Feed};
+use drive::Driver;
+use feed::GivenInputs;
+use peer_run::PeerRun;
+pub(crate) use plan::{Plan, Progress};
 use rayon::prelude::*;
+use results::Run;
+pub use results::{GateCounts, Results};
 use sigdiff_core::Profile;
 
-use crate::attribute::{PeerRun, Source};
 use crate::case::Op;
-use crate::input::Given;
-use crate::judge::Reply;
-use crate::peer;
-use crate::peer::{Peer, UnderTest};
-use crate::store::results::Run;
-use crate::store::{Baseline, PeerReport, Results};
+use crate::gate::Baseline;
+use crate::peer::{self, Peer, UnderTest};
+use crate::store::PeerReport;
 use crate::support::error::Error;
 use crate::support::interrupt;
 
-pub(crate) const DEFAULT_CASES: u64 = 20_000;
-/// For `sign` and `verify`, where each case costs signatures.
-const DEFAULT_SIGNED_CASES: u64 = 3000;
 const OUT_OF_TIME: &str = "The time ran out while a peer was slow to answer. Some inputs were not \
     shrunk, and the operations that the count of cases leaves out were not tried.";
 
@@ -71,34 +77,9 @@ pub struct Campaign {
     pub(crate) plan: Plan,
     pub(crate) baseline: Baseline,
     /// Inputs to compare on before, or instead of, generated ones.
-    pub(crate) given: Option<Box<dyn Iterator<Item = Result<Given, Error>> + Send>>,
+    pub(crate) given: Option<GivenInputs>,
     /// Nobody named the peers, so those that the run has no case for are left out.
     pub(crate) peers_are_optional: bool,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Plan {
-    /// Empty for all.
-    pub ops: Vec<Op>,
-    pub profile: Option<Profile>,
-    pub cases: Option<u64>,
-    pub time: Option<Duration>,
-    pub seed: u64,
-    pub shard: Option<Shard>,
-    /// Whether every signer is also put to every verifier.
-    pub interop: bool,
-    /// The names of readings that must not be used.
-    pub switched_off: Vec<String>,
-}
-
-/// What a run shows while it works.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Progress {
-    pub cases: u64,
-    pub planned: Option<u64>,
-    pub causes: usize,
-    /// Questions to peers, those of attribution and shrinking included.
-    pub requests: u64,
 }
 
 impl Campaign {
@@ -119,7 +100,8 @@ impl Campaign {
         self
     }
 
-    /// Sets the profile. By default it is `adcp-3.0`, or the first of a peer that lacks that.
+    /// Sets the profile. By default a peer is asked under those that the baseline records, or else
+    /// under `adcp-3.0`, or its first if it lacks that.
     pub fn profile(mut self, profile: Profile) -> Self {
         self.plan.profile = Some(profile);
         self
@@ -131,13 +113,20 @@ impl Campaign {
         self
     }
 
-    /// Sets the seed of the random cases.
+    /// Adds the random cases of another seed to the suite's.
     pub fn seed(mut self, seed: u64) -> Self {
         self.plan.seed = seed;
         self
     }
 
-    /// Sets the findings that are already known.
+    /// Readies the run for [`Baseline::accept`]: it learns anew what a signer or verifier needs and
+    /// supports, where it would otherwise take that from the baseline.
+    pub fn for_accept(mut self) -> Self {
+        self.plan.is_for_accept = true;
+        self
+    }
+
+    /// Sets the recorded answers and the known behaviours.
     pub fn baseline(mut self, baseline: Baseline) -> Self {
         self.baseline = baseline;
         self
@@ -150,39 +139,50 @@ impl Campaign {
     }
 
     pub(crate) fn run_watched(self, watch: &mut dyn FnMut(Progress)) -> Result<Results, Error> {
-        let Self { tested, plan, baseline, given, peers_are_optional } = self;
+        let Self { tested, mut plan, baseline, given, peers_are_optional } = self;
         check_names(&tested)?;
         if let Some(deadline) = plan.time.and_then(|time| Instant::now().checked_add(time)) {
             tested.iter().for_each(|tested| tested.stop_after(deadline));
         }
-        let mut runs: Vec<_> = tested
-            .into_iter()
-            .map(|tested| PeerRun::new(tested, &baseline, &plan.switched_off))
-            .collect();
+        plan.has_own_traffic = given.is_some();
+        let mut runs =
+            Vec::from_iter(tested.into_iter().map(|it| PeerRun::new(it, &baseline, &plan)));
+        drop(baseline);
+        runs.iter().try_for_each(|run| run.check_baseline_applies().and(run.restore_terms()))?;
         let run = Run {
             version: env!("CARGO_PKG_VERSION").into(),
             seed: plan.seed,
             shard: plan.shard.map(|shard| shard.to_string()),
         };
         let mut results = Results { seed: plan.seed, runs: vec![run], ..Results::default() };
-        let mut feed =
-            Feed::new(&plan, runs.iter().map(|run| Arc::clone(&run.tested)).collect(), given);
 
-        let outcome = drive(&mut feed, &mut runs, &mut results, watch)
-            .and_then(|()| runs.par_iter_mut().try_for_each(PeerRun::conclude));
-        match outcome {
+        let progress = Progress::default();
+        let asked =
+            Driver { runs: &mut runs, results: &mut results, progress, watch }.run(&plan, given);
+        // A run that must stop still reports what it has seen.
+        let finished = match asked {
+            Ok(()) | Err(Error::Interrupted) => {
+                let all = Vec::from_par_iter(runs.par_iter_mut().map(findings::finish));
+                all.into_iter().collect::<Result<(), _>>().and(asked)
+            }
+            failed => failed,
+        };
+        match finished {
             Err(Error::Interrupted) if interrupt::is_requested() => results.interrupted = true,
             Err(Error::Interrupted) => results.warnings.push(OUT_OF_TIME.into()),
             other => other?,
         }
         if !results.interrupted {
-            conclusion::check_compared(&runs, &plan, peers_are_optional)?;
+            conclusion::check_compared(&runs, peers_are_optional)?;
         }
         runs.retain(|run| {
-            let PeerReport { compared, skipped, .. } = run.report();
+            let PeerReport { compared, skipped, .. } = conclusion::peer_report(run);
             !peers_are_optional || compared > 0 || skipped > 0
         });
-        conclusion::report(&runs, &plan, &mut results)?;
+        conclusion::report(&mut runs, &mut results)?;
+        if !results.interrupted {
+            runs.iter().try_for_each(|run| run.tested.conclude())?;
+        }
         Ok(results)
     }
 }
@@ -191,72 +191,6 @@ impl Campaign {
 pub fn without_readings(mut campaign: Campaign, names: &[&str]) -> Campaign {
     campaign.plan.switched_off.extend(names.iter().map(|name| name.to_string()));
     campaign
-}
-
-/// Three stages overlap, so that a peer in another process is kept busy: one batch is prepared
-/// while the one before it is asked and the one before that is attributed. Each stage sees a state
-/// that depends only on the batch's number.
-fn drive(
-    feed: &mut Feed,
-    runs: &mut [PeerRun],
-    results: &mut Results,
-    watch: &mut dyn FnMut(Progress),
-) -> Result<(), Error> {
-    let mut progress = Progress { planned: feed.planned(), ..Progress::default() };
-    let mut prepared = feed.next_batch()?;
-    let mut answered: Option<(Batch, Vec<Vec<Reply>>)> = None;
-    while prepared.is_some() || answered.is_some() {
-        let ready = |(position, run): (usize, &PeerRun)| {
-            let batch = prepared.as_ref().filter(|batch| {
-                batch.audience.contains(&position) && run.can_ask_ahead(batch.op, batch.profile)
-            })?;
-            Some((
-                Arc::clone(&run.tested),
-                batch.cases.iter().map(|posed| &posed.asked.case).collect::<Vec<_>>(),
-            ))
-        };
-        let questions: Vec<_> = runs.iter().enumerate().map(ready).collect();
-        let ask = || {
-            questions
-                .into_par_iter()
-                .map(|question| {
-                    question.map_or(Ok(Vec::new()), |(tested, cases)| tested.ask(&cases))
-                })
-                .collect::<Result<Vec<_>, _>>()
-        };
-        let attribute = || {
-            let Some((batch, replies)) = answered.take() else { return Ok(()) };
-            let addressed = runs
-                .par_iter_mut()
-                .zip(replies)
-                .enumerate()
-                .filter(|(position, _)| batch.audience.contains(position));
-            addressed.try_for_each(|(_, (run, replies))| run.judge(&batch.cases, replies))
-        };
-        // Attribution comes last, because it waits for a busy peer and holds its thread meanwhile.
-        let (replies, (next, attributed)) =
-            rayon::join(ask, || rayon::join(|| feed.next_batch(), attribute));
-        attributed?;
-        if let Some(mut batch) = std::mem::replace(&mut prepared, next?) {
-            // Ordinary requests come on top of the budget.
-            let counted = || batch.cases.iter().filter(|posed| posed.source != Source::Ordinary);
-            let count = counted().count() as u64;
-            let accepted = counted().filter(|posed| posed.asked.refusal.is_none()).count();
-            results.tally(batch.op, count, accepted as u64);
-            for violation in batch.violations.drain(..) {
-                if !results.violations.iter().any(|known| known.law == violation.law) {
-                    results.violations.push(violation);
-                }
-            }
-            progress.cases += count;
-            answered = Some((batch, replies?));
-        }
-        progress.causes =
-            runs.iter().flat_map(PeerRun::causes).filter(|finding| finding.count > 0).count();
-        progress.requests = runs.iter().map(|run| run.tested.requests()).sum();
-        watch(progress);
-    }
-    Ok(())
 }
 
 fn check_names(tested: &[UnderTest]) -> Result<(), Error> {

@@ -10,13 +10,13 @@ pub use super::verifier_targets::{keys, pasted, verify, wire};
 use crate::campaign::Checker;
 use crate::case::sketch::{Sketch, in_offered_role};
 use crate::case::{Case, Input, Op};
+use crate::gate::Baseline;
 use crate::http::raw;
 use crate::input::fuzz_input::{Target, generate, literal, text_of};
 use crate::input::list::Lines;
 use crate::input::vectors;
 use crate::peer::builtin::builtin_peers;
 use crate::selfcheck::laws;
-use crate::store::Baseline;
 use crate::support::panics;
 use crate::traits::LocatedTraits;
 

@@ -47,6 +47,11 @@ impl Op {
         if self.signed_role().is_some() { Self::Base } else { self }
     }
 
+    /// The operations whose work is a part of this one's.
+    pub(crate) const fn parts(self) -> &'static [Self] {
+        if matches!(self.unsigned(), Self::Base) { &[Self::Url, Self::Token] } else { &[] }
+    }
+
     /// What it is given, in a word.
     pub(crate) const fn noun(self) -> &'static str {
         match self {

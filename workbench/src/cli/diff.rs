@@ -7,22 +7,23 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use sigdiff_core::Profile;
 
-use super::accept::{self, Accepted};
+use super::accept;
 use super::endpoint_flags::EndpointFlags;
 use super::message_flags::MessageFlags;
 use super::output_flags::OutputFlags;
 use super::peer_flags::{self, PeerFlags};
 use super::{Outcome, by_name, print_lines, seconds};
-use crate::campaign::{Campaign, Plan, Progress, Shard};
+use crate::campaign::Results;
+use crate::campaign::{Campaign, Plan, Progress};
 use crate::case::Op;
+use crate::gate::Baseline;
 use crate::input::paths;
 use crate::peer::{Link, UnderTest};
 use crate::report::gaps;
 use crate::report::style::{QUIET, counted, grouped, paint};
-use crate::store::{Baseline, Results};
+use crate::suite::Shard;
 use crate::support::error::Error;
 use crate::support::interrupt;
-use crate::support::text::visible;
 
 /// Compare peers with the core, and report what each does differently, the worst first
 #[derive(clap::Args)]
@@ -36,7 +37,7 @@ pub(super) struct Args {
     /// The operations to compare. Repeats [default: all on offer, but a built-in peer's sign and verify]
     #[arg(long = "op", value_name = "OP", value_parser = by_name::<Op>())]
     ops: Vec<Op>,
-    /// The rules [default: adcp-3.0, or the first of a peer that lacks it]
+    /// The rules [default: those that the baseline records, or adcp-3.0, or the first of a peer that lacks it]
     #[arg(long, value_name = "NAME", value_parser = by_name::<Profile>())]
     profile: Option<Profile>,
     /// Compare on a list of URLs (plain, CSV, TSV or an access log), an HTTP message, a case or vector
@@ -49,7 +50,7 @@ pub(super) struct Args {
     /// Generate cases for this long in all
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     time: Option<Duration>,
-    /// The seed of the random cases
+    /// Add the random cases of this seed to the suite's, whose seed is 0
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// Take only one machine's share of the cases, counted from 1
@@ -61,10 +62,10 @@ pub(super) struct Args {
     /// Compare two of the run's peers with each other, and say which side the rules take
     #[arg(long, num_args = 2, value_names = ["A", "B"], action = clap::ArgAction::Set)]
     between: Vec<String>,
-    /// The known findings [default: those of the built-in peers]
+    /// The recorded answers and known behaviours [default: those of the built-in peers]
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Write this run's findings into the baseline, and exit 0
+    /// Record this run's answers and behaviours in the baseline, and exit 0
     #[arg(long, requires = "baseline")]
     accept: bool,
     #[command(flatten)]
@@ -107,27 +108,12 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
 
     let results = run_with_progress(campaign(&args, &files, stored)?)?;
 
-    let path = args.baseline.as_ref().filter(|_| args.accept && !results.interrupted);
-    let mut accepted = Accepted::default();
-    path.map_or(Ok(()), |path| accepted.add(path, &results))?;
     let outcome = args.output.emit(&results, gaps::interruption(&results).as_slice())?;
-    let Some(path) = path else {
-        return if results.interrupted { Err(Error::Interrupted) } else { Ok(outcome) };
-    };
-    if args.time.is_none() && files.iter().all(|file| file.is_file() && !paths::is_stdin(file)) {
-        accepted.settle(path, &results, |baseline| {
-            let mut again = campaign(&args, &files, Some(baseline))?;
-            again.plan.interop = false;
-            run_with_progress(again)
-        })?;
+    if results.interrupted {
+        return Err(Error::Interrupted);
     }
-    let Accepted { new, fixed, is_unsettled } = accepted;
-    let (new, path) = (counted(new, "new finding"), visible(&path.to_string_lossy()));
-    let mut lines = vec![format!("Accepted {new} into {path}, and dropped {fixed} fixed.")];
-    if is_unsettled {
-        lines.insert(0, "Each rerun showed something new, so the next run may too.".into());
-    }
-    print_lines(&lines)?;
+    let Some(path) = args.baseline.as_ref().filter(|_| args.accept) else { return Ok(outcome) };
+    print_lines(&[accept::write(path, &results)?])?;
     Ok(Outcome::failed_if(!results.violations.is_empty()))
 }
 
@@ -153,12 +139,14 @@ fn campaign(args: &Args, files: &[PathBuf], stored: Option<Baseline>) -> Result<
         _ => links.iter().map(|link| UnderTest::new(Arc::clone(link), None)).collect(),
     };
     drop(links);
-    // A built-in peer's `base` shows the same code, and baselines of it know no other operation.
+    // A built-in peer's `base` shows the same code as its `sign` and `verify`.
     let is_unasked = |it: &&mut UnderTest| {
         args.ops.is_empty() && it.peer.command().is_none() && it.info.ops.contains(&Op::Base)
     };
     for tested in tested.iter_mut().filter(is_unasked) {
-        tested.info.ops.retain(|op| op.signed_role().is_none());
+        let records = baseline.records_of(&tested.info.name).filter(|record| !record.is_empty());
+        let recorded = Vec::from_iter(records.map(|record| record.op));
+        tested.info.ops.retain(|op| op.signed_role().is_none() || recorded.contains(op));
     }
     Ok(Campaign {
         tested,
@@ -170,6 +158,8 @@ fn campaign(args: &Args, files: &[PathBuf], stored: Option<Baseline>) -> Result<
             seed: args.seed,
             shard: args.shard,
             interop: args.is_interop,
+            is_for_accept: args.accept,
+            is_never_accepted: !args.accept,
             ..Plan::default()
         },
         baseline,

@@ -3,9 +3,10 @@ use std::path::{Path, PathBuf};
 
 use super::Outcome;
 use super::output_flags::OutputFlags;
+use crate::campaign::Results;
 use crate::input::paths;
 use crate::report::{gaps, merge};
-use crate::store::{Results, file};
+use crate::store::file;
 use crate::support::error::Error;
 use crate::support::text::visible_json;
 

@@ -28,87 +28,66 @@ pub(crate) struct Generator {
     plain: Sketch,
     op: Op,
     roles: Vec<Role>,
-    seed: u64,
-    systematic: Vec<&'static [Edit<'static>]>,
-    /// Without a known budget, every fourth case is random from the start.
-    interleaved: bool,
+    recipes: Vec<&'static [Edit<'static>]>,
 }
 
 impl Generator {
-    /// `roles` must not be empty. At least a quarter of `budget` is left to random cases.
-    pub fn new(op: Op, profile: Profile, roles: &[Role], seed: u64, budget: Option<u64>) -> Self {
+    /// `roles` must not be empty.
+    pub fn new(op: Op, profile: Profile, roles: &[Role]) -> Self {
         let (plain, op) = (Sketch::plain(op, profile, roles[0]), op.unsigned());
         let allowed = |edits: &&[Edit<'_>]| {
             roles.contains(&Role::Verifier) || !edits.iter().any(|edit| needs_verifier(edit, op))
         };
-        let most = budget.map_or(usize::MAX, |budget| {
-            usize::try_from(budget - budget.div_ceil(4)).unwrap_or(usize::MAX)
-        });
-        let systematic =
-            systematic::recipes(op).iter().map(Vec::as_slice).filter(allowed).take(most).collect();
-        Self { plain, op, roles: roles.into(), seed, systematic, interleaved: budget.is_none() }
+        let recipes = systematic::recipes(op).iter().map(Vec::as_slice).filter(allowed).collect();
+        Self { plain, op, roles: roles.into(), recipes }
     }
 
-    pub fn is_random(&self, number: u64) -> bool {
-        self.recipe(number).is_none()
+    pub fn systematic_count(&self) -> u64 {
+        self.recipes.len() as u64
     }
 
-    fn recipe(&self, number: u64) -> Option<&[Edit<'static>]> {
-        let position = if self.interleaved {
-            (number % 4 < 3).then_some(number - number / 4)
-        } else {
-            Some(number)
-        };
-        self.systematic.get(usize::try_from(position?).ok()?).copied()
+    /// `number` must be below [`Self::systematic_count`].
+    pub fn systematic(&self, number: u64) -> Case {
+        self.plain.edited(self.recipes[number as usize])
     }
 
-    pub fn case(&self, number: u64) -> Case {
-        match self.recipe(number) {
-            Some(edits) => self.plain.edited(edits),
-            None => {
-                let mut entropy = [0; ENTROPY_BYTES];
-                let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-                rng.set_stream(number);
-                rng.fill_bytes(&mut entropy);
-                arbitrary_case(
-                    &mut Unstructured::new(&entropy),
-                    self.op,
-                    self.plain.profile,
-                    &self.roles,
-                )
-                .with_signed(self.plain.signed.as_deref().cloned())
-            }
-        }
+    pub fn random(&self, seed: u64, number: u64) -> Case {
+        let mut entropy = [0; ENTROPY_BYTES];
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        rng.set_stream(number);
+        rng.fill_bytes(&mut entropy);
+        arbitrary_case(&mut Unstructured::new(&entropy), self.op, self.plain.profile, &self.roles)
+            .with_signed(self.plain.signed.as_deref().cloned())
+    }
+
+    /// The systematic cases that `budget` has room for, and then random ones.
+    fn cases(self, seed: u64, budget: u64) -> impl Iterator<Item = Case> {
+        let systematic = self.systematic_count().min(systematic_share(budget));
+        (0..budget).map(move |number| match number < systematic {
+            true => self.systematic(number),
+            false => self.random(seed, number),
+        })
     }
 }
 
-/// The cases of a campaign with this seed and budget, for a peer with both roles.
+/// At least a quarter of a budget is left to random cases.
+pub(crate) fn systematic_share(budget: u64) -> u64 {
+    budget - budget.div_ceil(4)
+}
+
+/// The systematic and random cases of this seed and budget, for a peer with both roles.
 pub fn generated_cases(
     op: Op,
     profile: Profile,
     seed: u64,
     budget: u64,
 ) -> impl Iterator<Item = Case> {
-    let generator = Generator::new(op, profile, Role::ALL, seed, Some(budget));
-    (0..budget).map(move |number| generator.case(number))
+    Generator::new(op, profile, Role::ALL).cases(seed, budget)
 }
 
 /// Inputs that each have one oddity, or one part as traffic has it. A reading is examined on them.
 pub(crate) fn simple_cases(plain: &Sketch, op: Op) -> Vec<Case> {
     map_in_parallel(&systematic::simple(op.unsigned()), |edits| plain.edited(edits))
-}
-
-/// `sketch` with each ordinary text in `part`, and the oddities of `edits` added to it.
-pub(crate) fn varied(sketch: &Sketch, part: Part, edits: &[Edit<'static>]) -> Vec<Case> {
-    let changes: Vec<_> = match part {
-        Part::Param => vocabulary::PARAMS.iter().map(|param| Edit::Param(param)).collect(),
-        Part::Value => vocabulary::FIELDS.iter().map(|field| Edit::Set(part, field.2)).collect(),
-        _ => vocabulary::ordinary(part).iter().map(|text| Edit::Set(part, text)).collect(),
-    };
-    let oddities = || edits.iter().copied().map(stacked);
-    let with_oddities =
-        |change| sketch.edited(&Vec::from_iter([change].into_iter().chain(oddities())));
-    changes.into_iter().map(with_oddities).collect()
 }
 
 fn needs_verifier(edit: &Edit<'_>, op: Op) -> bool {
@@ -145,10 +124,11 @@ mod tests {
     #[test]
     fn the_core_accepts_between_two_and_four_fifths() {
         for &op in Op::ALL {
-            let generator = Generator::new(op, Profile::Adcp30, Role::ALL, 0, Some(20_000));
-            for range in [0..20_000, 20_000..40_000] {
-                let sample: Vec<_> =
-                    range.step_by(7).map(|number| core_answer(&generator.case(number))).collect();
+            let generator = Generator::new(op, Profile::Adcp30, Role::ALL);
+            let random = (20_000..40_000).step_by(7).map(|number| generator.random(0, number));
+            let suite = generated_cases(op, Profile::Adcp30, 0, 20_000).step_by(7);
+            for cases in [Vec::from_iter(suite), random.collect()] {
+                let sample = Vec::from_iter(cases.iter().map(core_answer));
                 let percent = 100
                     * sample.iter().filter(|answer| answer.output().is_some()).count()
                     / sample.len();
@@ -186,13 +166,9 @@ mod tests {
 
     #[test]
     fn a_quarter_of_any_budget_depends_on_the_seed() {
-        for budget in [Some(400), None] {
-            let [one, other] = [1, 2]
-                .map(|seed| Generator::new(Op::Base, Profile::Adcp30, Role::ALL, seed, budget));
-            let differing =
-                (0..400).filter(|&number| one.case(number) != other.case(number)).count();
-            assert!((98..=100).contains(&differing), "{differing}");
-        }
+        let [one, other] = [1, 2].map(|seed| generated_cases(Op::Base, Profile::Adcp30, seed, 400));
+        let differing = one.zip(other).filter(|(one, other)| one != other).count();
+        assert!((98..=100).contains(&differing), "{differing}");
     }
 
     #[test]
@@ -200,8 +176,8 @@ mod tests {
         for (&op, &role) in
             [Op::Url, Op::Base].iter().flat_map(|op| Role::ALL.iter().map(move |role| (op, role)))
         {
-            let generator = Generator::new(op, Profile::Adcp30, &[role], 0, Some(20_000));
-            assert!((0..20_000).step_by(5).all(|number| generator.case(number).role == role));
+            let cases = Generator::new(op, Profile::Adcp30, &[role]).cases(0, 20_000);
+            assert!(cases.step_by(5).all(|case| case.role == role));
         }
     }
 }

@@ -1,14 +1,11 @@
 //! Telling whether two answers diverge.
 
-use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use sigdiff_core::{ErrorKind, Profile, Rule};
 
 use crate::case::sketch::{Line, Part, Sketch, UrlParts};
-use crate::case::{
-    Answer, Case, Evaluation, Input, Output, answer_of, evaluate, refusal_of_change,
-};
+use crate::case::{Answer, Case, Evaluation, Input, answer_of, evaluate, refusal_of_change};
 use crate::traits::{self, TraitSet};
 
 /// How an answer diverges from the one that it is held against.
@@ -180,49 +177,6 @@ impl Reply {
     pub fn is_fatal(&self) -> bool {
         self.actual.is_fatal() || self.rival.as_ref().is_some_and(Answer::is_fatal)
     }
-
-    pub fn without_wording(&self) -> Self {
-        Self {
-            actual: self.actual.without_wording(),
-            rival: self.rival.as_ref().map(Answer::without_wording),
-        }
-    }
-
-    /// Where two results differ: parts of a URL, or the identifiers of a base's lines.
-    pub fn differing_places(&self, asked: &Asked) -> BTreeSet<String> {
-        self.standard(asked)
-            .output()
-            .zip(self.actual.output())
-            .map(|(a, b)| differing_places(a, b))
-            .unwrap_or_default()
-    }
-}
-
-fn differing_places(expected: &Output, actual: &Output) -> BTreeSet<String> {
-    let mut places = BTreeSet::new();
-    for (key, expected, actual) in expected.shared(actual).filter(|(_, a, b)| a != b) {
-        match key {
-            "target_uri" => {
-                let (expected, actual) = (UrlParts::split(expected), UrlParts::split(actual));
-                places.extend(
-                    Part::URL
-                        .into_iter()
-                        .filter(|&part| expected[part] != actual[part])
-                        .map(|part| format!("{key} {}", part.name())),
-                );
-            }
-            "base" => {
-                let mut actual = actual.split('\n');
-                let differing = expected.split('\n').filter(|&line| actual.next() != Some(line));
-                places.extend(
-                    differing.map(|line| line.split(": ").next().unwrap_or_default().to_owned()),
-                );
-                places.extend(actual.next().map(|_| "end".to_owned()));
-            }
-            _ => _ = places.insert(key.to_owned()),
-        }
-    }
-    places
 }
 
 /// A case with every answer to it.

@@ -10,8 +10,7 @@ use sigdiff_core::Profile;
 use crate::case::sketch::Sketch;
 use crate::case::{Answer, Case, Op};
 use crate::judge::{Asked, Observation, Reply};
-use crate::peer::builtin::builtin_peers;
-use crate::peer::{Link, Peer, PeerInfo, Question, Setup, Told};
+use crate::peer::{Link, PeerInfo, Question, Setup, Told};
 use crate::support::error::Error;
 use crate::support::interrupt;
 use crate::support::text::brief;
@@ -132,14 +131,6 @@ impl UnderTest {
             }
         }
         Ok(seen)
-    }
-
-    pub fn is_builtin(&self) -> bool {
-        let is_it = |peer: &dyn Peer| {
-            let PeerInfo { name, version, .. } = peer.info();
-            (name, version) == (self.info.name.clone(), self.info.version.clone())
-        };
-        self.peer.command().is_none() && builtin_peers().iter().any(|peer| is_it(&**peer))
     }
 
     pub fn stop_after(&self, deadline: Instant) {

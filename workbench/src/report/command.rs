@@ -2,8 +2,9 @@
 
 use sigdiff_core::{Profile, Role};
 
+use crate::campaign::Results;
 use crate::case::{Input, Op};
-use crate::store::{Finding, Results};
+use crate::store::Finding;
 use crate::support::text::{visible, visible_json};
 
 /// The shell command that shows a finding's case again.

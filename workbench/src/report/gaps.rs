@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::store::Results;
+use crate::campaign::Results;
 
 /// More missing shards than this are not listed one by one.
 const LISTED: usize = 8;

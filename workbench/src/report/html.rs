@@ -12,10 +12,11 @@ use sigdiff_core::{Rule, Standing};
 use super::style::{counted, grouped};
 use super::summary::{self, Counts};
 use super::{interop, sources, view};
+use crate::campaign::Results;
+use crate::campaign::results::Run;
 use crate::judge::rulebook;
+use crate::store::Kind;
 use crate::store::interop::Failure;
-use crate::store::results::Run;
-use crate::store::{Kind, Results};
 use crate::support::text::visible;
 use section::Section;
 

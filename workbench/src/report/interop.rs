@@ -2,7 +2,7 @@
 
 use super::style::{BAD, GOOD, QUIET, STRONG, paint};
 use super::summary::{grouped_by, peer_name};
-use crate::store::Results;
+use crate::campaign::Results;
 use crate::store::interop::{Failure, Pairing};
 use crate::support::text::brief;
 

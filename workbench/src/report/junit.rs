@@ -6,13 +6,16 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::command;
 use super::summary::{self, Counts, Ranked};
-use crate::store::{Finding, Results};
+use crate::campaign::Results;
+use crate::store::Finding;
 use crate::support::text::visible;
 
-/// A test fails where `fails` says that its finding does, and one more if there are `gaps`.
+/// A test fails where `fails` says that its finding does, and one more each if there are `gaps` and
+/// if the baseline is `stale`.
 pub(crate) fn render(
     results: &Results,
     gaps: &[String],
+    stale: Option<&str>,
     fails: impl Fn(&Finding) -> bool,
 ) -> String {
     let mut report = Report::new("sigdiff");
@@ -52,11 +55,14 @@ pub(crate) fn render(
         suite.add_test_case(TestCase::new(visible(&violation.law), status));
         report.add_test_suite(suite);
     }
-    if !gaps.is_empty() {
+    let gaps = (!gaps.is_empty()).then(|| ("the run is whole", gaps.join("; ")));
+    for (name, why) in
+        gaps.into_iter().chain(stale.map(|why| ("the baseline is current", why.into())))
+    {
         let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        status.set_message(gaps.join("; "));
+        status.set_message(why);
         let mut suite = TestSuite::new("sigdiff-run");
-        suite.add_test_case(TestCase::new("the run is whole", status));
+        suite.add_test_case(TestCase::new(name, status));
         report.add_test_suite(suite);
     }
     report.to_string().expect("writing to a string cannot fail")
@@ -82,8 +88,9 @@ fn test(
         format!("Example{}: {}\n", at.collect::<String>(), example.case)
     });
     status.set_message(one.title()).set_type(finding.kind.to_string()).set_description(format!(
-        "{}\n{}{}{finding}\n  $ {}",
+        "{}\n{}{}{}{finding}\n  $ {}",
         one.reason(),
+        String::from_iter(one.changes().iter().map(|change| format!("Changed {change}\n"))),
         mend.unwrap_or_default(),
         example.unwrap_or_default(),
         command::reproducing(finding, results)

@@ -5,7 +5,7 @@ mod behaviours;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::summary::grouped_by;
-use crate::store::Results;
+use crate::campaign::{GateCounts, Results};
 use crate::store::behaviour::Answers;
 
 /// Counts add up, and a behaviour or cause that several runs found stands once. The behaviours of
@@ -32,6 +32,8 @@ pub(crate) fn merge(all: Vec<Results>) -> Results {
                 None => merged.peers.push(peer),
             }
         }
+        merged.gate = merged.gate.into_iter().chain(results.gate).reduce(GateCounts::plus);
+        merged.checks.extend(results.checks);
         merged.fixed.extend(results.fixed);
         merged.gone.extend(results.gone);
         merged.warnings.extend(results.warnings);

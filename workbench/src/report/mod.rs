@@ -1,4 +1,4 @@
-//! Reports, all rendered from one [`Results`](crate::store::Results).
+//! Reports, all rendered from one [`Results`](crate::campaign::Results).
 
 mod command;
 mod exhibit;

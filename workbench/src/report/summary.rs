@@ -7,11 +7,13 @@ use std::hash::Hash;
 use sigdiff_core::Standing;
 
 use super::style::{counted, grouped};
-use crate::store::behaviour::Tier;
-use crate::store::{Behaviour, Finding, Ordinary, PeerReport, Results};
+use crate::campaign::{GateCounts, Results};
+use crate::store::behaviour::{ChangedAnswers, Tier};
+use crate::store::{Behaviour, Finding, Ordinary, PeerReport};
 use crate::support::text::{brief, visible};
 
 const LONGEST_TITLE: usize = 200;
+const NAMED_CHANGES: usize = 4;
 const NAMED_FIXES: usize = 3;
 
 /// A behaviour in its place among those of its peer.
@@ -95,6 +97,7 @@ impl<'a> Ranked<'a> {
             Tier::BreaksOrdinaryRequests => share,
             Tier::Crash => format!("crashes or hangs on some input{rare}"),
             Tier::BreaksRequiredRule => format!("goes against a spec on some input{rare}"),
+            Tier::Rest if self.lead().is_regression => "is not what the baseline records".into(),
             Tier::Rest => format!("differs where the specs leave it open{rare}"),
         }
     }
@@ -106,11 +109,26 @@ impl<'a> Ranked<'a> {
             (uncovered, " Your fix did not cause it: a behaviour that is gone used to hide it."),
             (
                 self.lead().skipped,
-                " The peer skips the baseline's example, so nobody knows whether it is fixed.",
+                " A skip fixes nothing: nobody knows what the peer does there now.",
             ),
         ];
         let remarks = remarks.iter().filter(|(holds, _)| *holds).map(|(_, remark)| *remark);
         format!("It {}.{}", self.harm(), remarks.collect::<String>())
+    }
+
+    /// From which answer to which the recorded cases went, the commonest first.
+    pub fn changes(&self) -> Vec<String> {
+        let line = |ChangedAnswers { from, to, count, names, .. }: &ChangedAnswers| {
+            let cases = counted(usize::try_from(*count).unwrap_or(usize::MAX), "recorded case");
+            let names =
+                if names.is_empty() { String::new() } else { format!(": {}", names.join(", ")) };
+            brief(&format!("from {from} to {to}, on {cases}{names}"), 2 * LONGEST_TITLE)
+        };
+        let changes = &self.behaviour.changes;
+        let (shown, rest) = changes.split_at(changes.len().min(NAMED_CHANGES));
+        let rest = rest.iter().map(|it| it.count).reduce(u64::saturating_add);
+        let rest = rest.map(|count| format!("in other ways, on {} more", grouped(count)));
+        shown.iter().map(line).chain(rest).collect()
     }
 
     /// `harm` in a word or two.
@@ -122,6 +140,7 @@ impl<'a> Ranked<'a> {
             Tier::BreaksOrdinaryRequests if percent < 1.0 => "breaks <1%".into(),
             Tier::BreaksOrdinaryRequests => format!("breaks {}%", percent.floor()),
             Tier::Crash => "crash".into(),
+            Tier::Rest if self.lead().is_regression => "changed".into(),
             Tier::BreaksRequiredRule | Tier::Rest => self.behaviour.standing.to_string(),
         }
     }
@@ -182,6 +201,28 @@ pub(crate) fn verdict(peer: &PeerReport, own: &[&Ranked<'_>]) -> String {
         counts.news(),
         worst.harm()
     )
+}
+
+/// What became of the recorded answers, and how the other cases were judged.
+pub(crate) fn gate(results: &Results) -> Option<String> {
+    let GateCounts {
+        recorded, unchanged, mended, changed, unrecorded, known, new, unasked, ..
+    } = results.gate.filter(|gate| gate.recorded > 0 || gate.unasked > 0)?;
+    let [recorded, unchanged, mended, changed] =
+        [recorded, unchanged, mended, changed].map(grouped);
+    let mut text = format!(
+        "Recorded answers: {recorded} asked, {unchanged} unchanged, {mended} mended, {changed} changed"
+    );
+    if unasked > 0 {
+        text += &format!("; this run leaves out {} more", grouped(unasked));
+    }
+    if unrecorded > 0 {
+        let [all, known, new] = [unrecorded, known, new].map(grouped);
+        text += &format!(
+            ". Cases with no record: {all}, of which {known} differ in a known way and {new} in a new one"
+        );
+    }
+    Some(text + ".")
 }
 
 /// A line for each of a peer's behaviours that is gone, and one for its stale baseline entries.

@@ -8,7 +8,8 @@ pub(crate) use rows::{Rows, caret, painted};
 use super::style::{BAD, GOOD, NOTABLE, QUIET, STRONG, counted, grouped, paint};
 use super::summary::{self, Counts, Ranked};
 use super::view;
-use crate::store::{PeerReport, Results};
+use crate::campaign::Results;
+use crate::store::PeerReport;
 use crate::support::text::brief;
 
 pub(crate) const WIDTH: usize = 100;
@@ -111,6 +112,7 @@ fn ending(results: &Results, gaps: &[String], counts: Counts) -> Vec<String> {
     let tallies = tallies.collect::<Vec<_>>().join(", ");
     let mut lines =
         vec![paint(QUIET, format!("Cases: {tallies}{skipped}; seed {}.", results.seed))];
+    lines.extend(summary::gate(results));
     for PeerReport { name, .. } in &results.peers {
         let line =
             |(word, what)| format!("{} {}: {what}", paint(GOOD, word), summary::peer_name(name));

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use sigdiff_core::{Profile, Role, Standing};
 
+use crate::campaign::Results;
 use crate::case::{Answer, Input};
 use crate::input::vectors::{CaseFile, Known, UrlFile, UrlVector};
 use crate::judge::{Asked, Observation, Reply, is_exactly, rulebook, ruling};
+use crate::store::Finding;
 use crate::store::file::Version;
-use crate::store::{Finding, Results};
 
 /// A signer's URLs take the shape of AdCP's `canonicalization.json`, with the open ones set apart
 /// so that an existing runner fails nobody on our rulings. Everything else takes the case format:

@@ -1,7 +1,8 @@
 //! What every report shows of an input and an answer. All text that leaves here is safe to show.
 
+use crate::campaign::Results;
 use crate::case::{Answer, Case, Input, Message};
-use crate::store::{Kind, PeerKind, Results};
+use crate::store::{Kind, PeerKind};
 use crate::support::text::brief;
 
 pub(crate) fn kind_meaning(kind: Kind) -> &'static str {

@@ -46,6 +46,9 @@ pub struct Behaviour {
     /// An ordinary request that it breaks, if there is one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) example: Option<Example>,
+    /// The recorded answers that have changed by it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) changes: Vec<ChangedAnswers>,
     /// The notes on its baseline entries.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) note: Option<String>,
@@ -74,6 +77,19 @@ pub(crate) struct Example {
     /// Where the input is the user's own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+}
+
+/// Recorded cases that went from one answer to one other.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ChangedAnswers {
+    pub from: String,
+    pub to: String,
+    pub count: u64,
+    /// The smallest.
+    pub case: Case,
+    /// Those of them that are checks or other named cases.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub names: Vec<String>,
 }
 
 /// A behaviour of the baseline that the peer no longer has. Its entries are among `fixed`.

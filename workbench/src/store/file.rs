@@ -70,21 +70,18 @@ pub(crate) fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T,
 
 /// As `parse`, but a later version is named before anything that it may have changed.
 pub(crate) fn parse_versioned<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, Error> {
-    parse_up_to::<1, T>(path, bytes)
+    version_of::<1>(path, bytes)?;
+    parse(path, bytes)
 }
 
-/// As `parse_versioned`, for a format that has several versions.
-pub(crate) fn parse_up_to<const LATEST: u64, T: DeserializeOwned>(
-    path: &Path,
-    bytes: &[u8],
-) -> Result<T, Error> {
+/// The version of a file in a format that has several.
+pub(crate) fn version_of<const LATEST: u64>(path: &Path, bytes: &[u8]) -> Result<u64, Error> {
     #[derive(Deserialize)]
-    struct Header<const LATEST: u64> {
-        #[serde(rename = "sigdiff")]
-        _version: VersionUpTo<LATEST>,
+    struct Header<Number> {
+        sigdiff: Number,
     }
-    parse::<Header<LATEST>>(path, bytes)?;
-    parse(path, bytes)
+    parse::<Header<VersionUpTo<LATEST>>>(path, bytes)?;
+    Ok(parse::<Header<u64>>(path, bytes)?.sigdiff)
 }
 
 /// Replaces the file whole or not at all. A symbolic link is followed, not replaced.

@@ -1,4 +1,4 @@
-//! What a run found. Every report is rendered from this one value, and `--json` stores it.
+//! A finding, and the other parts of a run's results.
 
 use std::fmt;
 
@@ -7,96 +7,8 @@ use sigdiff_core::{Profile, Rule, Standing};
 
 use crate::case::{Answer, Case, Op};
 use crate::judge::{Reply, Symptom};
-use crate::selfcheck::laws::Violation;
-use crate::store::baseline::{Entry, Update};
-use crate::store::behaviour::{Answers, Behaviour, Gone};
-use crate::store::file::Version;
 use crate::support::named;
 use crate::support::text::{visible, visible_json};
-
-/// The outcome of a [`Campaign`](crate::Campaign).
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Results {
-    pub(crate) sigdiff: Version,
-    /// The seed of the random cases. Merged results keep the first.
-    pub seed: u64,
-    /// One for each run that these results hold.
-    #[serde(default)]
-    pub(crate) runs: Vec<Run>,
-    /// How many cases there were of each operation.
-    #[serde(default)]
-    pub(crate) cases: Vec<Tally>,
-    /// How much each peer was compared on.
-    pub peers: Vec<PeerReport>,
-    /// Each cause of each peer, once.
-    pub findings: Vec<Finding>,
-    /// What the peers do differently, the most important first. Each finding belongs to one.
-    #[serde(default)]
-    pub behaviours: Vec<Behaviour>,
-    /// Behaviours of the baseline that the peers no longer have.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) gone: Vec<Gone>,
-    /// What went uncompared, and the like: whole sentences, which may quote a peer.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) warnings: Vec<String>,
-    /// Only in a run of several peers.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) answers: Vec<Answers>,
-    /// Only from `sigdiff interop`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) interop: Vec<super::interop::Pairing>,
-    /// Baseline entries that no longer reproduce.
-    #[serde(default)]
-    pub fixed: Vec<Fixed>,
-    /// Bugs in sigdiff's own core, the first of each law.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub violations: Vec<Violation>,
-    /// Whether the run was stopped before its budget was spent.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub interrupted: bool,
-    #[serde(skip)]
-    pub(crate) update: Option<Update>,
-}
-
-impl Results {
-    /// The findings that the baseline lacks.
-    pub fn new_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.new)
-    }
-
-    pub(crate) fn tally(&mut self, op: Op, count: u64, accepted: u64) {
-        match self.cases.iter_mut().find(|tally| tally.op == op) {
-            Some(tally) => {
-                *tally = Tally {
-                    op,
-                    count: tally.count.saturating_add(count),
-                    accepted: tally.accepted.saturating_add(accepted),
-                }
-            }
-            None => self.cases.push(Tally { op, count, accepted }),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Run {
-    /// The release of sigdiff.
-    pub version: String,
-    pub seed: u64,
-    /// As `I/N`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shard: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Tally {
-    #[serde(with = "named")]
-    pub op: Op,
-    pub count: u64,
-    /// How many of them the core accepts.
-    pub accepted: u64,
-}
 
 /// One peer's share of a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -168,10 +80,12 @@ pub struct Finding {
     /// The answer in the baseline, where the behaviour has changed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) was: Option<Answer>,
-    /// The peer now skips this witness of the baseline, so nobody knows whether it is fixed. It is
-    /// new until it is accepted as skipped, and `actual` is the skip.
+    /// The peer now skips a case that it used to answer, and `actual` is the skip.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) skipped: bool,
+    /// A recorded answer changed in a way that no rule can weigh, or a check no longer passes.
+    #[serde(default, rename = "regression", skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_regression: bool,
     /// The note on its baseline entry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) note: Option<String>,
@@ -220,6 +134,13 @@ impl Kind {
             Symptom::Crash => Self::Crash,
             Symptom::Timeout => Self::Timeout,
         }
+    }
+
+    /// A collision or a split shows in one answer only as a difference, or as an acceptance.
+    pub(crate) fn fits(self, symptom: Symptom) -> bool {
+        let has_partner = matches!(self, Self::Collision | Self::Split);
+        self == Self::of(symptom)
+            || (has_partner && matches!(symptom, Symptom::Differs | Symptom::Accepts))
     }
 
     pub(crate) fn is_failure(self) -> bool {
@@ -283,9 +204,44 @@ impl Finding {
         title(self.cause.as_deref(), self.part.as_deref())
     }
 
-    /// A broken required rule, a collision, a crash, a timeout, or a witness that is now skipped.
+    /// A broken required rule, a collision, a crash, a timeout, a case that is now skipped, or a
+    /// check that no longer passes.
     pub fn is_grave(&self) -> bool {
-        self.standing == Standing::Required || self.kind <= Kind::Collision || self.skipped
+        let is_lost = self.skipped || self.is_regression;
+        self.standing == Standing::Required || self.kind <= Kind::Collision || is_lost
+    }
+
+    /// A new, open finding of one case, with no cause, rule or partner yet.
+    pub(crate) fn new(
+        peer: &str,
+        case: Case,
+        kind: Kind,
+        expected: Answer,
+        actual: Answer,
+    ) -> Self {
+        Self {
+            peer: peer.into(),
+            op: case.op(),
+            profile: case.profile,
+            cause: None,
+            part: None,
+            rule: None,
+            standing: Standing::Open,
+            kind,
+            new: true,
+            count: 0,
+            case,
+            partner: None,
+            expected,
+            actual,
+            partner_expected: None,
+            partner_actual: None,
+            between: None,
+            was: None,
+            skipped: false,
+            is_regression: false,
+            note: None,
+        }
     }
 
     pub(crate) fn reply(&self) -> Reply {
@@ -337,11 +293,6 @@ pub struct Fixed {
 }
 
 impl Fixed {
-    pub(crate) fn of(entry: &Entry) -> Self {
-        let Entry { peer, op, profile, cause, part, kind, .. } = entry.clone();
-        Self { peer, op, profile, cause, part, kind }
-    }
-
     pub(crate) fn key(&self) -> Key {
         Key::new(
             &self.peer,

@@ -29,15 +29,59 @@ fn only_something_new_fails() {
 }
 
 #[test]
-fn accepting_runs_again_until_the_same_run_is_green() {
-    // The peer stands in for what a first run cannot see: it has one more fault from its second start.
-    let drops_mark = r#"*'/?","authority'*) l="${l%%[?]*}${l#*[?]}";;"#;
-    let first = after_core(drops_mark);
-    let later = after_core(&format!(r#"{drops_mark} *'"authority":"[::'*) {REJECT};;"#));
-    let peer = format!("if [ -e started ]; then {later}; else touch started; {first}; fi");
-    let scratch = accepted(&peer);
-    assert!(scratch.read("known.json").contains(r#""cause": "ipv6""#));
-    scratch.run(DIFF, &["--peer-cmd", &peer]).exits(0);
+fn accepting_is_one_pass_and_writes_nothing_of_a_peer_that_cannot_be_used() {
+    let scratch = accepted(&format!("echo >> starts; {}", without_bare_query()));
+    assert_eq!(scratch.read("starts"), "\n");
+    let stored = scratch.read("known.json");
+    let broken = after_core(r#"*'"authority":"[::'*) l=nonsense;;"#);
+    scratch.run(DIFF, &["--accept", "--peer-cmd", &broken]).exits(3);
+    assert_eq!(scratch.read("known.json"), stored);
+}
+
+#[test]
+fn a_fix_is_green_unless_any_change_is_to_fail() {
+    let (scratch, mended) = (accepted(&without_bare_query()), "\"$SIGDIFF\" serve");
+    let gate = &scratch.results(0, DIFF, &["--peer-cmd", mended])["gate"];
+    let count = |key: &str| gate[key].as_u64().unwrap();
+    assert_eq!(count("recorded"), count("unchanged") + count("mended"));
+    assert!(count("mended") > 0 && count("changed") + count("unrecorded") == 0, "{gate}");
+    scratch.run(DIFF, &["--fail-on", "change", "--peer-cmd", mended]).exits(1).says("--accept");
+    scratch.run(DIFF, &["--accept", "--peer-cmd", mended]).exits(0);
+    scratch.run(DIFF, &["--fail-on", "change", "--peer-cmd", mended]).exits(0);
+    scratch
+        .run(DIFF, &["--peer-cmd", &without_bare_query()])
+        .exits(1)
+        .says("from the right bytes to a refusal, on ");
+}
+
+#[test]
+fn a_narrow_run_says_how_much_it_leaves_out_and_shards_add_up_to_one_record() {
+    let (peer, scratch) = (without_bare_query(), Scratch::new());
+    let of = |flags: &str| format!("diff --op url --baseline known.json {flags} --peer-cmd");
+    for shard in ["1/2", "2/2"] {
+        scratch.run(&of(&format!("--cases 200 --accept --shard {shard}")), &[&peer]).exits(0);
+    }
+    let gate = |flags| scratch.results(0, &of(flags), &[&peer])["gate"].clone();
+    let (whole, narrow) = (gate("--cases 200"), gate("--cases 100"));
+    assert_eq!((&whole["unrecorded"], whole.get("unasked")), (&0.into(), None));
+    assert_eq!((&narrow["unrecorded"], &narrow["unasked"]), (&0.into(), &200.into()));
+    scratch.run(&of("--cases 100"), &[&peer]).says("this run leaves out 200 more");
+}
+
+#[test]
+fn the_recorded_profile_is_asked_and_one_that_is_withdrawn_is_red() {
+    let (scratch, diff) = (Scratch::new(), "diff --op url --cases 100 --baseline known.json");
+    let core = "\"$SIGDIFF\" serve";
+    scratch.run(diff, &["--profile", "rfc9421", "--accept", "--peer-cmd", core]).exits(0);
+    let gate = &scratch.results(0, diff, &["--peer-cmd", core])["gate"];
+    assert_eq!([&gate["recorded"], &gate["unrecorded"]], [200, 0]);
+    let narrower = format!("{core} | sed -u '1s/\"rfc9421\"/\"adcp-3.0\"/'");
+    scratch
+        .run(diff, &["--peer-cmd", &narrower])
+        .exits(1)
+        .says("No longer offers `url` under rfc9421");
+    scratch.run(diff, &["--accept", "--peer-cmd", &narrower]).exits(0);
+    scratch.run(diff, &["--peer-cmd", &narrower]).exits(0);
 }
 
 #[test]
@@ -61,9 +105,7 @@ fn accepting_keeps_notes_and_other_entries_and_drops_what_is_fixed() {
         scratch.read("known.json").replace(r#""note": """#, r#""note": "ticket 12""#),
     );
     let noted = scratch.read("known.json");
-    for part in
-        ["--op url", "--op url --shard 2/9", "--op token", "--op url --profile adcp-3.0 --seed 3"]
-    {
+    for part in ["--op url", "--op url --shard 2/9", "--op url --profile adcp-3.0 --seed 3"] {
         scratch
             .run(
                 &format!("diff --cases 90 --baseline known.json --accept {part} --peer-cmd"),
@@ -73,6 +115,8 @@ fn accepting_keeps_notes_and_other_entries_and_drops_what_is_fixed() {
         assert_eq!(scratch.read("known.json"), noted, "{part}");
     }
     scratch.run("diff --peer sfv --cases 200 --baseline known.json --accept", &[]).exits(0);
+    let tokens = "diff --op token --cases 90 --baseline known.json --accept --peer-cmd";
+    scratch.run(tokens, &[&without_bare_query()]).exits(0);
     assert!(scratch.read("known.json").contains("ticket 12"));
 
     scratch
@@ -90,7 +134,7 @@ fn accepting_keeps_notes_and_other_entries_and_drops_what_is_fixed() {
 fn a_damaged_or_later_file_is_refused_and_left_alone() {
     let damaged = [
         ("{\n\"sigdiff\":1,\n<<<<<<<", "known.json:3"),
-        (r#"{"entries":7,"sigdiff":3}"#, "version 3"),
+        (r#"{"entries":7,"sigdiff":4}"#, "version 4"),
         ("", "known.json:1"),
         (r#"{"sigdiff":1,"entries":[],"x":1}"#, "`x`"),
     ];

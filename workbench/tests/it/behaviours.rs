@@ -173,7 +173,6 @@ fn nor_does_one_that_nothing_predicts() {
 
     let unchanged = run(&[LAST_SLASH_DROPPED]);
     assert!(unchanged.behaviours.iter().all(|one| one.readings.is_empty() && !one.new));
-    assert!(stored(&unchanged)["warnings"].to_string().contains("nothing predicts"));
     assert_ne!(new_titles(&run(&[PATH_DROPPED])), [""; 0]);
 }
 
@@ -205,9 +204,16 @@ fn what_a_url_parser_does_is_part_of_its_behaviour() {
 
 #[test]
 fn a_fix_is_named_and_brings_nothing_new() {
+    let results = upgrade(Op::Base, &[NO_SPACE], &[]);
+    assert_eq!((titles(&results).len(), results.gate.unwrap().changed), (0, 0));
+    assert_eq!(stored(&results)["gone"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn an_answer_with_one_of_its_two_mistakes_mended_has_changed_and_says_why() {
     let results = upgrade(Op::Base, &[PORT_TWICE, NO_SPACE], &[PORT_TWICE]);
     assert_eq!(titles(&results), ["Writes the port twice in @authority"]);
-    assert_eq!(results.new_findings().count(), 0);
+    assert_eq!(stored(&results)["behaviours"][0]["uncovered"], true);
     let title = "Writes no space after the colon in the lines of the base";
     assert_eq!(stored(&results)["gone"], json!([{"peer": "library", "title": title}]));
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Scratch, after_core, before_core, finding, findings, new_causes, without_bare_query};
+use crate::{Scratch, after_core, before_core, finding, findings, without_bare_query};
 
 const KNOWN: &str = "diff --op url --cases 300 --baseline known.json --peer-cmd";
 const ACCEPT: &str = "diff --op url --cases 300 --baseline known.json --accept --peer-cmd";
@@ -36,9 +36,10 @@ fn a_skip_is_no_fix() {
     assert_eq!([&entry["skipped"], &entry["note"]], [&json!(true), &json!("on purpose")]);
     scratch.run(KNOWN, &[&skipping]).exits(0);
 
-    scratch.run(KNOWN, &[&without_bare_query()]).exits(0);
+    scratch.run(KNOWN, &[&without_bare_query()]).exits(1).says("from a skip to a refusal");
     scratch.run(ACCEPT, &[&without_bare_query()]).exits(0);
-    assert_eq!(scratch.read("known.json"), noted);
+    let noted: serde_json::Value = serde_json::from_str(&noted).unwrap();
+    assert_eq!(scratch.json("known.json")["entries"], noted["entries"]);
 }
 
 #[test]
@@ -81,22 +82,6 @@ fn a_known_death_is_listed() {
         assert_eq!([&known["kind"], &known["new"]], [&json!("crash"), &json!(false)], "{cases}");
         assert!(scratch.read("r.xml").contains("<testcase name=\"empty-query crash\""));
     }
-}
-
-#[test]
-fn a_difference_that_turns_into_a_collision_is_new() {
-    let fills_the_query = r#"*'/?"}') l=${l%??}'filled"}';;"#;
-    // Nothing else gets that answer, as long as this query is changed too.
-    let apart = before_core(&format!(r#"*'?filled"}}') l=${{l%??}}'x"}}';; {fills_the_query}"#));
-    let scratch = Scratch::new();
-    let results = scratch.results(0, ACCEPT, &[&apart]);
-    assert_eq!(new_causes(&results), ["empty-query differs"]);
-    scratch.run(KNOWN, &[&apart]).exits(0);
-
-    let colliding = before_core(fills_the_query);
-    assert_eq!(new_causes(&scratch.results(1, KNOWN, &[&colliding])), ["empty-query collision"]);
-    scratch.run(ACCEPT, &[&colliding]).exits(0);
-    scratch.run(KNOWN, &[&colliding]).exits(0);
 }
 
 /// Runs a peer that does `action` on any `%`, and says how often it did. It gives that up after

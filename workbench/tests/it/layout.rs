@@ -16,13 +16,20 @@ const LAYERS: [&str; 18] = [
     "generate",
     "selfcheck",
     "store",
+    "suite",
     "peer",
-    "attribute",
-    "triage",
+    "gate",
+    "explain",
     "input",
     "campaign",
     "report",
 ];
+
+#[test]
+fn the_gate_cannot_see_how_findings_are_explained() {
+    let position = |name| LAYERS.iter().position(|layer| *layer == name).unwrap();
+    assert!(position("gate") < position("explain"));
+}
 
 #[test]
 fn a_folder_imports_only_from_those_before_it() {

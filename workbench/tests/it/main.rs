@@ -9,6 +9,7 @@ mod endpoint;
 mod explain;
 mod false_passes;
 mod files;
+mod gate;
 mod inputs;
 mod layout;
 mod listen;

@@ -84,19 +84,6 @@ fn a_reply_is_both_of_its_answers() {
     let (no, died) = (Answer::reject("why"), Answer::Died("how".into()));
     let replies = [reply(&no, Some(&no)), reply(&died, None), reply(&no, Some(&died))];
     assert_eq!(replies.each_ref().map(Reply::is_fatal), [false, true, true]);
-    let bare = reply(&Answer::reject(""), Some(&Answer::Crash(String::new())));
-    assert_eq!(replies[2].without_wording(), bare);
-}
-
-#[test]
-fn the_places_where_results_differ() {
-    let places =
-        |case, answer| Vec::from_iter(reply(&answer, None).differing_places(&Asked::new(case)));
-    let (address, request) = (url(Adcp30, "https://a/"), message(Adcp30, &[]));
-    assert_eq!(places(address.clone(), Answer::url("https://a/b", "a")), ["target_uri path"]);
-    assert_eq!(places(address, authority("b")), ["authority"]);
-    let base = base_of(&request).replace("GET", "PUT") + "\n";
-    assert_eq!(places(request, Answer::base(base)), ["\"@method\"", "end"]);
 }
 
 #[test]

@@ -20,7 +20,7 @@ mod verifier;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub(crate) use examination::Failure;
+pub(crate) use examination::{Examination, Failure};
 use faults::Fault;
 use habits::{Effort, Habits};
 use opening::Opening;

@@ -9,7 +9,8 @@ use crate::signing::{Algorithm, Key, TestKey};
 use crate::support::named::Named as _;
 use crate::verify::{Options, verify};
 
-pub(crate) fn answer(request: &Exchange) -> Answer {
+/// What a right signer or verifier says.
+pub fn answer(request: &Exchange) -> Answer {
     let Exchange { message, request: related, field_types, label, .. } = request.clone();
     let input = BaseInput { message, request: related, field_types, signature_params: None, label };
     match request.op {

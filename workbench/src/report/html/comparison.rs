@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::WIDTH;
+use crate::campaign::Results;
 use crate::case::{Answer, Case, core_answer};
 use crate::judge::symptom;
 use crate::report::summary::{self, Ranked};
 use crate::report::view::{self, Marked};
-use crate::store::{Finding, Results};
+use crate::store::Finding;
 use crate::support::text::visible;
 
 pub(super) struct Row {

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use super::WIDTH;
+use crate::campaign::Results;
 use crate::case::Op;
 use crate::judge::rulebook;
 use crate::report::exhibit::Exhibit;
 use crate::report::style::{counted, grouped};
 use crate::report::summary::{self, Counts, Ranked};
 use crate::report::{command, sources, view};
-use crate::store::{Finding, Results};
+use crate::store::Finding;
 use crate::support::text::{brief, visible};
 
 pub(super) struct Section<'a> {

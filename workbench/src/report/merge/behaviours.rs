@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use crate::campaign::Results;
 use crate::case::Op;
+use crate::explain::group_by_evidence;
 use crate::store::results::Key;
-use crate::store::{Behaviour, Finding, Results};
-use crate::triage::group_by_evidence;
+use crate::store::{Behaviour, Finding};
 
 /// A peer, and a behaviour's id.
 type Owner<'a> = (&'a str, &'a str);
@@ -135,5 +136,6 @@ fn add(sum: &mut Behaviour, other: &Behaviour) {
     }
     sum.harmful |= other.harmful;
     sum.crashes |= other.crashes;
+    sum.changes.extend(other.changes.iter().cloned());
     sum.note = sum.note.take().or_else(|| other.note.clone());
 }

@@ -1,12 +1,13 @@
 //! One behaviour, at three lengths.
 
 use super::{Rows, WIDTH};
+use crate::campaign::Results;
 use crate::judge::rulebook;
 use crate::report::command;
 use crate::report::exhibit::Exhibit;
 use crate::report::style::{BAD, NOTABLE, QUIET, STRONG, paint};
 use crate::report::summary::{Ranked, peer_name};
-use crate::store::{Finding, Results};
+use crate::store::Finding;
 use crate::support::text::{brief, visible};
 
 const LONGEST_COMMAND: usize = 1200;
@@ -30,6 +31,7 @@ pub(super) fn in_full(entry: &[&Ranked<'_>], results: &Results) -> Vec<String> {
     let (one, mut rows) = (entry[0], Rows::default());
     let behaviour = one.behaviour;
     let remark = |text: &Option<String>| text.as_deref().map(|text| brief(text, LONGEST_REMARK));
+    rows.add("changed", one.changes());
     rows.add("mend", remark(&behaviour.mend));
     rows.add("rule", rule(one.lead()));
     rows.add("note", remark(&behaviour.note));

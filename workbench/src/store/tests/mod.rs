@@ -1,6 +1,5 @@
 //! Stored values, written as the JSON that users have.
 
-mod baseline;
 mod results;
 
 use serde::de::DeserializeOwned;
@@ -26,9 +25,4 @@ fn finding(changes: &Value) -> Value {
         "rule": "query", "standing": "open", "kind": "rejects", "new": true, "count": 1,
         "case": case(), "expected": {"ok": {"authority": "a"}}, "actual": {"reject": "why"}});
     changed(usual, changes)
-}
-
-fn results(findings: &[Value], fixed: &[Value]) -> super::Results {
-    let [findings, fixed] = [findings, fixed].map(|all| Vec::from_iter(all.iter().map(finding)));
-    read(json!({"sigdiff": 1, "seed": 0, "peers": [], "findings": findings, "fixed": fixed}))
 }

@@ -1,7 +1,6 @@
 //! Findings, and the order of behaviours.
 
 use super::*;
-use crate::case::Op;
 use crate::store::{Behaviour, Finding, Fixed};
 
 #[test]
@@ -45,16 +44,6 @@ fn a_finding_displays_for_a_failing_test() {
         r#"  peer: {"reject":"why"}"#,
     ];
     assert_eq!(read::<Finding>(finding(&changes)).to_string(), lines.join("\n"));
-}
-
-#[test]
-fn cases_add_up_by_operation() {
-    let mut results = results(&[], &[]);
-    for (op, count, accepted) in [(Op::Url, 5, 3), (Op::Token, 7, 1), (Op::Url, 4, 2)] {
-        results.tally(op, count, accepted);
-    }
-    let tallies = results.cases.iter().map(|tally| (tally.op, tally.count, tally.accepted));
-    assert_eq!(Vec::from_iter(tallies), [(Op::Url, 9, 5), (Op::Token, 7, 1)]);
 }
 
 #[test]

@@ -1,0 +1,82 @@
+//! How much of one operation was really compared. A run that compared nothing must not pass.
+
+use std::collections::BTreeSet;
+
+use crate::case::{Answer, Op};
+use crate::judge::Reply;
+use crate::suite::{Posed, Source};
+
+#[derive(Default)]
+pub(super) struct Compared {
+    pub compared: u64,
+    pub skipped: u64,
+    /// Of the skipped: not sent, because they would have killed the peer again.
+    held_back: u64,
+    /// Results that had a key of the operation.
+    results: u64,
+    keys: BTreeSet<&'static str>,
+    /// What the first result without one had.
+    keyless: Option<String>,
+    first_skip: Option<String>,
+}
+
+impl Compared {
+    pub fn note(&mut self, posed: &Posed, reply: &Reply) {
+        // Ordinary requests come on top of the budget.
+        if posed.source == Source::Ordinary {
+            return;
+        }
+        let asked = &posed.asked;
+        *(if reply.is_compared(asked) { &mut self.compared } else { &mut self.skipped }) += 1;
+        let op = asked.case.op();
+        match &reply.actual {
+            Answer::Ok(output) if output.answers(op.unsigned()) => {
+                self.results += 1;
+                self.keys.extend(
+                    output.values().into_iter().filter_map(|(key, value)| value.and(Some(key))),
+                );
+            }
+            Answer::Ok(output) => {
+                let keys =
+                    output.values().into_iter().filter_map(|(key, value)| value.and(Some(key)));
+                self.keyless.get_or_insert_with(|| op.lacks_keys(&Vec::from_iter(keys)));
+            }
+            Answer::Skip(why) if why.starts_with(Op::LACKS_KEYS) => {
+                self.keyless.get_or_insert_with(|| why.clone());
+            }
+            Answer::Skip(why) => _ = self.first_skip.get_or_insert_with(|| why.clone()),
+            _ => {}
+        }
+    }
+
+    pub fn hold_back(&mut self) {
+        self.skipped += 1;
+        self.held_back += 1;
+    }
+
+    /// Why the peer cannot be used. `is_named` says whether the user asked for `op` by name.
+    pub fn fault(&self, op: Op, is_named: bool) -> Option<String> {
+        let keyless = self.keyless.as_ref().filter(|_| self.results == 0);
+        let keyless = keyless.map(|why| format!("no result of `{op}` could be compared: {why}"));
+        keyless.or(self.all_skipped(op).filter(|_| is_named))
+    }
+
+    fn all_skipped(&self, op: Op) -> Option<String> {
+        let why = self.first_skip.as_ref().map(|why| format!(" (the first with “{why}”)"));
+        (self.compared == 0 && self.skipped > self.held_back).then(|| {
+            format!("it skipped all {} cases of `{op}`{}", self.skipped, why.unwrap_or_default())
+        })
+    }
+
+    /// Each a sentence, less the peer's name and its full stop.
+    pub fn warnings(&self, op: Op) -> Vec<String> {
+        let missing =
+            op.unsigned().keys().iter().filter(|key| self.results > 0 && !self.keys.contains(*key));
+        let missing =
+            missing.map(|key| format!("no result of `{op}` had `{key}`, so that went uncompared"));
+        let held_back = (self.held_back > 0).then(|| {
+            format!("{} cases of `{op}` were not sent, since they look like one that it dies or hangs on", self.held_back)
+        });
+        self.all_skipped(op).into_iter().chain(missing).chain(held_back).collect()
+    }
+}
