@@ -5,17 +5,20 @@ use std::path::Path;
 use sigdiff_core::{Profile, Role};
 
 use super::targets::{Failure, holds};
-use crate::case::{BaseInput, Case, Input};
+use crate::case::{BaseInput, Case, Input, Op, core_answer};
 use crate::http::wire::{Request, Response};
 use crate::http::{base, pasted};
+use crate::input::{secrets, urls};
 use crate::readings::Derivation;
 use crate::readings::hops::{Hints, suspects};
 use crate::signing::{Algorithm, TestKey, read_keys};
-use crate::support::text::{visible, without_bom};
+use crate::support::encoding::as_utf8;
+use crate::support::secrets::{masked, stand_in};
+use crate::support::text::visible;
 use crate::verify::Options;
 
 /// The `pasted` target: a byte-order mark changes nothing, each line that is named is in the file,
-/// and unwrapping a base adds nothing to it.
+/// and unwrapping a base adds nothing to it. The same text is also read as a list, and for its secrets.
 pub fn pasted(bytes: &[u8]) -> Result<(), Failure> {
     let found = pasted::read(bytes, "https");
     let marked = pasted::read(&with_bom(bytes), "https");
@@ -26,6 +29,15 @@ pub fn pasted(bytes: &[u8]) -> Result<(), Failure> {
         .all(|all| !all.is_empty() && all.iter().all(|saved| lines.contains(&saved.line)));
     holds(is_placed, "message-has-its-line", || format!("{found:?}"))?;
     let text = String::from_utf8_lossy(bytes);
+    listed_urls(bytes)?;
+    found.into_iter().flatten().try_for_each(|saved| {
+        stand_ins(Input::Base(Box::new(BaseInput {
+            message: saved.message,
+            ..BaseInput::default()
+        })))
+    })?;
+    let (once, _) = (stand_in(bytes), masked(&text));
+    holds(once.len() == bytes.len(), "stand-in-keeps-length", || format!("{once:?}"))?;
     let unwrapped = base::unwrapped(&text);
     holds(unwrapped.len() <= text.len(), "base-only-shrinks", || format!("{unwrapped:?}"))
 }
@@ -36,6 +48,11 @@ pub fn keys(bytes: &[u8]) -> Result<(), Failure> {
         let keys = read_keys(Path::new("input"), bytes).ok()?;
         Some(Vec::from_iter(keys.iter().map(|key| (key.id.clone(), key.algorithms()))))
     };
+    // DER is no text, and no editor saves it.
+    if str::from_utf8(&as_utf8(bytes)).is_err() {
+        read(bytes);
+        return Ok(());
+    }
     let resaved = Vec::from_iter(with_bom(bytes).split(|&byte| byte == b'\n').map(Vec::from))
         .join(&b"\r\n"[..]);
     let (found, again) = (read(bytes), read(&resaved));
@@ -90,6 +107,30 @@ pub fn wire(bytes: &[u8]) -> Result<(), Failure> {
     holds(again == Some((request, 0)), "sent-as-read", || format!("{again:?}"))
 }
 
+/// Each URL of a list, table or log has its line in the file.
+fn listed_urls(bytes: &[u8]) -> Result<(), Failure> {
+    let lines = 1..=bytes.split(|byte| b"\r\n".contains(byte)).count();
+    let found = urls::read(
+        Path::new("input"),
+        std::io::Cursor::new(bytes.to_vec()),
+        Some("https://h".into()),
+    );
+    found.into_iter().flatten().map_while(Result::ok).take(4).try_for_each(|line| {
+        holds(lines.contains(&line.number), "url-has-its-line", || format!("{line:?}"))?;
+        stand_ins(Input::Url(line.text))
+    })
+}
+
+/// Stand-ins leave the core's verdict on a URL as it was, and no input makes them panic.
+fn stand_ins(input: Input) -> Result<(), Failure> {
+    let given = Case::new(Profile::Rfc9421, Role::Verifier, input);
+    let mut replaced = given.clone();
+    secrets::replace(&mut replaced);
+    let is_accepted = |case| core_answer(case).output().is_some();
+    let is_same = given.op() != Op::Url || is_accepted(&given) == is_accepted(&replaced);
+    holds(is_same, "stand-in-keeps-verdict", || format!("{given} became {replaced}"))
+}
+
 fn with_bom(bytes: &[u8]) -> Vec<u8> {
-    ["\u{feff}".as_bytes(), without_bom(bytes)].concat()
+    ["\u{feff}".as_bytes(), &as_utf8(bytes)].concat()
 }

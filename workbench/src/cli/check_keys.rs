@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::case::{BaseInput, Case, Input};
 use crate::http::{Body, field};
 use crate::signing::{Algorithm, Key};
-use crate::support::text::without_bom;
+use crate::support::encoding::as_utf8;
 use crate::verify::{Options, verify};
 
 /// What a vector says of its signature.
@@ -33,7 +33,7 @@ pub(super) enum Judged {
 
 /// One for each case of a vector file, in order. `None` where it states no verdict.
 pub(super) fn stated(bytes: &[u8]) -> Vec<Option<Stated>> {
-    let json: Value = serde_json::from_slice(without_bom(bytes)).unwrap_or_default();
+    let json: Value = serde_json::from_slice(&as_utf8(bytes)).unwrap_or_default();
     if json["expected_outcome"].is_object() {
         return vec![Some(of_adcp(&json))];
     }

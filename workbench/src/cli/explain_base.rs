@@ -13,14 +13,14 @@ use crate::readings::{Applied, Derivation};
 use crate::report::style::{GOOD, NOTABLE, STRONG, paint};
 use crate::report::terminal::{Rows, caret, painted};
 use crate::report::view::Marked;
-use crate::store::file;
+use crate::support::encoding::text_in;
 use crate::support::error::Error;
 use crate::verify::account_for;
 
 /// The base in a file, without what a log or console put around it.
 pub(super) fn read_base(path: &Path) -> Result<String, Error> {
     let bytes = paths::read(path)?;
-    match file::text(path, &bytes)? {
+    match &*text_in(path, &bytes)? {
         "" => Err(Error::file(path, "the file is empty")),
         text => Ok(unwrapped(text)),
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use sigdiff_core::{Profile, Role};
 
 use crate::case::{BaseInput, FieldType};
-use crate::input::{message, paths};
+use crate::input::{message, paths, secrets};
 use crate::support::error::Error;
 use crate::support::text::brief;
 
@@ -32,6 +32,9 @@ pub(super) struct MessageFlags {
     /// The structured type of a field covered with ;sf: dictionary, list or item. Repeats
     #[arg(long, value_name = "NAME=TYPE", value_parser = field_type)]
     field_type: Vec<(String, FieldType)>,
+    /// Leave the tokens, cookies and passwords of --input as they are. They then reach reports and baselines
+    #[arg(long)]
+    keep_secrets: bool,
 }
 
 impl MessageFlags {
@@ -61,6 +64,7 @@ impl MessageFlags {
             scheme: self.scheme.clone(),
             input,
             lists_tokens: false,
+            keeps_secrets: self.keep_secrets,
             public_url: self.public_url.clone(),
         })
     }
@@ -80,8 +84,11 @@ pub(super) fn pick(
     }
     let describe = |(number, found): (usize, &paths::Found)| {
         let message = &found.input.message;
-        let what =
-            message.url.clone().or(message.status.map(|status| format!("a {status} response")));
+        let what = message
+            .url
+            .as_deref()
+            .map(secrets::in_url)
+            .or(message.status.map(|status| format!("a {status} response")));
         format!("{number} for {}", brief(&what.unwrap_or_default(), 60))
     };
     let first = Vec::from_iter((1..).zip(&messages).take(4).map(describe)).join(", ");

@@ -7,23 +7,36 @@ use regex::Regex;
 use serde_json::Value;
 
 use super::quoted::{pattern, unescaped};
+use super::wrapping;
 
 const LAST: &str = "@signature-params";
+/// A signing string of the Cavage draft has no last line to tell it by, but nearly always this one.
+const CAVAGE: &str = "(request-target): ";
 
 /// The base within `text`. Text that shows no wrapping is kept to the byte, since any byte may be the mistake.
 pub(crate) fn unwrapped(text: &str) -> String {
+    let joined =
+        wrapping::is_announced(text.as_bytes()).then(|| wrapping::unwrapped(text.as_bytes()));
+    let text = &*joined.as_deref().map_or(text.into(), String::from_utf8_lossy);
     let in_json =
         |text: &str| string_with_base(&serde_json::from_str(text).ok()?).map(String::from);
-    let mut lines = text.lines().filter(|line| line.contains(LAST));
+    let mut lines = text.lines().filter(|line| is_in_base(line));
     let inner = in_json(text).or_else(|| lines.find_map(|line| in_json(&line[line.find('{')?..])));
-    let text = inner.or_else(|| from_literal(text)).unwrap_or_else(|| text.into());
+    let text = inner
+        .or_else(|| from_literal(text))
+        .or_else(|| from_cavage_literal(text))
+        .unwrap_or_else(|| text.into());
     without_prefixes(&text).unwrap_or(text)
+}
+
+fn is_in_base(text: &str) -> bool {
+    text.contains(LAST) || text.contains(CAVAGE)
 }
 
 fn string_with_base(json: &Value) -> Option<&str> {
     match json {
         Value::String(text) => {
-            Some(text.as_str()).filter(|text| text.contains(LAST) && text.contains(':'))
+            Some(text.as_str()).filter(|text| is_in_base(text) && text.contains(':'))
         }
         Value::Array(items) => items.iter().find_map(string_with_base),
         Value::Object(members) => members.values().find_map(string_with_base),
@@ -49,6 +62,15 @@ fn from_literal(text: &str) -> Option<String> {
             .find(|literal| literal.as_str().contains(LAST))
             .map_or(line, |literal| literal.as_str()),
     ))
+}
+
+/// As `from_literal`. Its lines have no quotes of their own to start with.
+fn from_cavage_literal(text: &str) -> Option<String> {
+    static LITERAL: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#""((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'"#));
+    let line = text.lines().find(|line| line.contains(CAVAGE) && line.contains("\\n"))?;
+    let mut literals = LITERAL.captures_iter(line).map(|found| found.extract::<1>().1[0]);
+    Some(unescaped(literals.find(|literal| literal.contains(CAVAGE)).unwrap_or(line)))
 }
 
 /// Drops what stands before each line's identifier, and the lines around the base.
@@ -93,10 +115,28 @@ mod tests {
             format!("12:00 INFO {{\"level\": 1, \"a\": {{\"base\": {json}}}}}\nnext line"),
             format!("level=debug base={json} ok=false"),
             format!("base: '{}',\n", single.replace("\\n", "\\n' +\n    '")),
+            format!(
+                "NOTE: '\\' line wrapping per RFC 8792\n\n{}\n",
+                BASE.replace(";keyid", "\\\n  ;keyid")
+            ),
             format!("DEBUG b'{single}'\n"),
             format!("> {}\n", BASE.replace('\n', "\n> ")),
         ] {
             assert_eq!(unwrapped(&wrapped), BASE, "{wrapped}");
+        }
+    }
+
+    #[test]
+    fn a_cavage_signing_string_is_unwrapped_too() {
+        let (base, escaped) =
+            ("(request-target): get /\nhost: h", r"(request-target): get /\nhost: h");
+        for wrapped in [
+            base.into(),
+            escaped.into(),
+            format!("DEBUG b'{escaped}'"),
+            format!("{{\"s\": \"{escaped}\"}}"),
+        ] {
+            assert_eq!(unwrapped(&wrapped), base, "{wrapped}");
         }
     }
 

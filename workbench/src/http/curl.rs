@@ -1,162 +1,178 @@
-//! A curl command, as "Copy as cURL" writes it. It is only read: nothing runs, and no `@file` is opened.
+//! The request that a curl command sends. It is only read: nothing runs, and no `@file` is opened.
 
-use std::sync::LazyLock;
+mod options;
+mod settings;
+mod url;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
-use regex::Regex;
+use percent_encoding::percent_decode_str;
 
-use super::quoted::{pattern, unescaped};
-use super::{Body, Saved, lines_of, raw};
-use crate::case::value_text;
+use self::settings::Settings;
+use super::{Body, Capture, Saved, is_covered, lines_of, raw, shell};
+use crate::case::escapes::map_escapes;
+use crate::case::sketch::{Part, UrlParts};
+use crate::case::{value_bytes, value_text};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Meaning {
-    Method,
-    Header,
-    Field(&'static str),
-    User,
-    Url,
-    Data,
-    Literal,
-    Json,
-    /// A body that curl puts together.
-    Assembled,
-    Ignored,
-}
-
-/// The options that take a value.
-#[rustfmt::skip]
-const OPTIONS: &[(&str, Meaning)] = &[
-    ("-X --request", Meaning::Method),
-    ("-H --header", Meaning::Header),
-    ("-A --user-agent", Meaning::Field("User-Agent")),
-    ("-b --cookie", Meaning::Field("Cookie")),
-    ("-e --referer", Meaning::Field("Referer")),
-    ("-u --user", Meaning::User),
-    ("--url", Meaning::Url),
-    ("-d --data --data-ascii --data-binary", Meaning::Data),
-    ("--data-raw", Meaning::Literal),
-    ("--json", Meaning::Json),
-    ("-F --form --form-string --data-urlencode -T --upload-file", Meaning::Assembled),
-    ("-o --output -w --write-out -m --max-time --connect-timeout --retry -x --proxy --resolve --connect-to \
-      --cacert -E --cert --key -c --cookie-jar -D --dump-header --max-redirs --trace --trace-ascii", Meaning::Ignored),
-];
+/// A field that curl adds by itself. It has no value if only a run could tell it.
+type Added = (&'static str, Option<String>);
 
 /// `text` starts at the word `curl`. Also returns what follows the command.
-pub(super) fn read<'a>(text: &'a str, scheme: &str) -> Result<(Saved, &'a str), &'static str> {
-    let (words, rest) = words(text)?;
-    let (mut method, mut url, mut headers) = (None, None, Vec::new());
-    let (mut data, mut is_shown, mut content_type) = (Vec::new(), true, None);
-    for (meaning, value) in options(&words) {
-        match meaning {
-            Meaning::Method => method = Some(value),
-            Meaning::Url => url = url.or(Some(value)),
-            Meaning::Field(name) => headers.push((name.into(), value_text(value.as_bytes()))),
-            Meaning::User => {
-                headers.push(("Authorization".into(), format!("Basic {}", STANDARD.encode(value))))
-            }
-            Meaning::Header => {
-                // `Name:` removes a field, and `Name;` sends an empty one.
-                let line = value.split_once(':').filter(|(_, value)| !value.trim().is_empty());
-                let line = line.or(value.strip_suffix(';').map(|name| (name, "")));
-                headers.extend(
-                    line.map(|(name, value)| (name.into(), value_text(value.trim().as_bytes()))),
-                );
-            }
-            Meaning::Data | Meaning::Literal | Meaning::Json | Meaning::Assembled => {
-                is_shown &= meaning == Meaning::Literal
-                    || (meaning != Meaning::Assembled && !value.starts_with('@'));
-                content_type = match meaning {
-                    Meaning::Json => Some("application/json"),
-                    Meaning::Assembled => None,
-                    _ => Some("application/x-www-form-urlencoded"),
-                };
-                data.push(value);
-            }
-            Meaning::Ignored => {}
-        }
+pub(super) fn read(text: &[u8]) -> Result<(Saved, &[u8]), String> {
+    let command = shell::command(text)?;
+    let words = Vec::from_iter(command.words.iter().skip(1).map(|word| value_text(word)));
+    let settings = Settings::of(&options::parse(&words)?)?;
+    let mut url = url::requested(&settings)?;
+    let headers = headers(&settings, &std::mem::take(&mut url[Part::Userinfo]))?;
+    let is_query_rebuilt = add_query(&mut url, &settings);
+    if let Some(file) = settings.last("upload-file").filter(|_| url[Part::Path].ends_with('/')) {
+        return Err(format!(
+            "`--upload-file` adds the name of {file} to this URL; write it there, or give the output of `curl -v`"
+        ));
     }
-    let has = |flags: [&str; 2]| words.iter().any(|word| flags.contains(&&**word));
-    let url = url.ok_or("the curl command has no URL")?;
-    let mut url = if url.contains("://") { url.into() } else { format!("{scheme}://{url}") };
-    if has(["-G", "--get"]) && !data.is_empty() {
-        url = format!(
-            "{url}{}{}",
-            if url.contains('?') { '&' } else { '?' },
-            std::mem::take(&mut data).join("&")
-        );
+    let target = settings.last("request-target");
+    if let Some(path) = target.filter(|target| target.starts_with('/')) {
+        (url[Part::Path], url[Part::Query]) = (path.into(), String::new());
     }
-    let content = data.join("&");
-    if !data.is_empty() {
-        let added = [
-            ("Content-Type", content_type.map(String::from)),
-            ("Content-Length", is_shown.then(|| content.len().to_string())),
-        ];
-        for (name, value) in added {
-            let is_given = lines_of(&headers, name).next().is_some();
-            headers.extend(value.filter(|_| !is_given).map(|value| (name.into(), value)));
-        }
+    let mut message = raw::request(method(&settings), &url.join(), &url[Part::Scheme], headers)?;
+    message.target = target.filter(|target| !target.starts_with('/')).map(String::from);
+    let content = settings.body().filter(|_| !settings.reads_file).unwrap_or_default();
+    let body = Body::logged(&value_bytes(content), &message);
+    let capture = Capture { is_query_rebuilt, ..Capture::default() };
+    Ok((Saved { capture, ..Saved::new(message, body) }, command.rest))
+}
+
+fn method<'a>(settings: &Settings<'a>) -> &'a str {
+    match settings.last("request") {
+        Some(method) => method,
+        None if settings.is_on("head") => "HEAD",
+        None if settings.is_on("upload-file") => "PUT",
+        None if settings.body().is_some() || settings.has_form() => "POST",
+        None => "GET",
     }
-    let usual = match data[..] {
-        [] if has(["-I", "--head"]) => "HEAD",
-        [] => "GET",
-        _ => "POST",
+}
+
+/// Says whether the spelling depends on curl's version: until May 2026 it wrote the escapes that it
+/// adds in lowercase, and since then in uppercase.
+fn add_query(url: &mut UrlParts, settings: &Settings<'_>) -> bool {
+    let Some(added) = settings.added_query() else {
+        return false;
     };
-    let message = raw::request(method.unwrap_or(usual), &url, scheme, headers)?;
-    let body = Body::logged(if is_shown { content.as_bytes() } else { b"" }, &message);
-    Ok((Saved::new(message, body), rest))
+    let added = String::from_utf8_lossy(&value_bytes(&added)).into_owned();
+    let [lower, upper] =
+        [str::to_lowercase, str::to_uppercase].map(|case| map_escapes(&added, case));
+    let query = &mut url[Part::Query];
+    match &**query {
+        "" if added.is_empty() => {}
+        "" => query.push('?'),
+        _ if query != "?" && !query.ends_with('&') => query.push('&'),
+        _ => {}
+    }
+    query.push_str(&lower);
+    lower != upper
 }
 
-/// The command's words after `curl`, and the text after its last line.
-fn words(text: &str) -> Result<(Vec<String>, &str), &'static str> {
-    static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r#"(?s)\$'((?:[^'\\]|\\.)*)'|'[^']*'|"(?:[^"\\]|\\.)*"|(\\[ \t]*\r?\n)|\\.|[^'"\\$\r\n|;]+|."#,
-        )
-    });
-    let mut command = String::new();
-    let mut rest = "";
-    for piece in PIECE.captures_iter(text) {
-        match (piece.get(1), piece.get(2)) {
-            // `shell-words` knows only POSIX quoting, and browsers also write bash's `$'…'`.
-            (Some(inner), _) => command += &shell_words::quote(&unescaped(inner.as_str())),
-            (_, Some(_continued)) => {}
-            _ if ["\r", "\n", "|", ";"].contains(&&piece[0]) => {
-                rest = &text[piece.get_match().end()..];
-                break;
+/// Those of `--header`, and curl's own that they do not replace.
+fn headers(settings: &Settings<'_>, userinfo: &str) -> Result<Vec<(String, String)>, String> {
+    let (mut headers, mut named) = (Vec::new(), Vec::new());
+    for line in &settings.headers {
+        // `Name:` only removes curl's own field, and `Name;` sends an empty one.
+        let (name, value) = match (line.split_once(':'), line.strip_suffix(';')) {
+            (Some((name, value)), _) => {
+                (name, Some(value.trim_ascii()).filter(|it| !it.is_empty()))
             }
-            _ => command += &piece[0],
+            (None, Some(name)) => (name, Some("")),
+            (None, None) => continue,
+        };
+        if line.contains(['\r', '\n']) {
+            return Err(format!(
+                "the `--header` for {name} has a line break in it; join its lines"
+            ));
         }
+        named.push(name);
+        let is_second_host =
+            name.eq_ignore_ascii_case("host") && lines_of(&headers, "host").next().is_some();
+        let is_sent = !name.is_empty() && !is_second_host;
+        headers.extend(value.filter(|_| is_sent).map(|value| (name.into(), value.into())));
     }
-    if command.trim_end().ends_with(['^', '`']) || command.contains(" ^\"") {
-        return Err("this command is quoted for Windows; use \"Copy as cURL (bash)\"");
+    let is_chunked = lines_of(&headers, "transfer-encoding").any(|it| it.contains("chunked"));
+    for (name, value) in own_fields(settings, userinfo).into_iter().chain(body_fields(settings)) {
+        if named.iter().any(|given| given.eq_ignore_ascii_case(name))
+            || is_chunked && name == "Content-Length"
+        {
+            continue;
+        }
+        if value.is_none() && is_covered(&headers, name) {
+            return Err(format!(
+                "the signature covers `{name}`, whose value only a run of curl can tell; add it with `--header`, or give the output of `curl -v`"
+            ));
+        }
+        headers.extend(value.map(|value| (name.into(), value.trim_ascii().into())));
     }
-    let words =
-        shell_words::split(&command).map_err(|_| "a quote in the curl command is never closed")?;
-    Ok((words.into_iter().skip(1).collect(), rest))
+    Ok(headers)
 }
 
-/// Each value with its meaning. A short option may follow others, and run into its value: `-sXPUT`.
-fn options(words: &[String]) -> Vec<(Meaning, &str)> {
-    let meaning =
-        |name: &str| OPTIONS.iter().find(|(names, _)| names.split(' ').any(|known| known == name));
-    let mut words = words.iter().map(String::as_str);
-    let mut options = Vec::new();
-    while let Some(word) = words.next() {
-        let found = if word.starts_with("--") {
-            let (name, attached) = word.split_once('=').unwrap_or((word, ""));
-            meaning(name).map(|row| (row.1, attached))
-        } else if let Some(letters) = word.strip_prefix('-') {
-            let takes_value =
-                |(at, c): (usize, char)| Some((meaning(&format!("-{c}"))?.1, &letters[at + 1..]));
-            letters.char_indices().find_map(takes_value)
-        } else {
-            Some((Meaning::Url, word)).filter(|_| !word.is_empty())
-        };
-        options.extend(found.and_then(|(meaning, attached)| {
-            Some((meaning, if attached.is_empty() { words.next()? } else { attached }))
-        }));
-    }
-    options
+fn own_fields(settings: &Settings<'_>, userinfo: &str) -> Vec<Added> {
+    let if_any = |name, value: &str| (!value.is_empty()).then(|| (name, Some(value.to_owned())));
+    let agent = settings.last("user-agent");
+    let referer = settings.last("referer").and_then(|referer| referer.split(";auto").next());
+    // A lone number is taken for the start of a range.
+    let range =
+        |range: &str| format!("bytes={range}{}", if range.contains('-') { "" } else { "-" });
+    let cookie = match settings.cookies[..] {
+        [] => None,
+        [cookie] => if_any("Cookie", cookie),
+        // Versions of curl join them with and without a space.
+        _ => Some(("Cookie", None)),
+    };
+    let has_body =
+        settings.body().is_some() || settings.has_form() || settings.is_on("upload-file");
+    let fields = [
+        authorization(settings, userinfo),
+        settings.last("range").map(|given| match has_body {
+            true => ("Content-Range", None),
+            false => ("Range", Some(range(given))),
+        }),
+        agent.map_or(Some(("User-Agent", None)), |agent| if_any("User-Agent", agent)),
+        if_any("Accept", if settings.is_on("json") { "application/json" } else { "*/*" }),
+        settings.is_on("compressed").then_some(("Accept-Encoding", None)),
+        referer.and_then(|referer| if_any("Referer", referer)),
+        cookie,
+    ];
+    fields.into_iter().flatten().collect()
 }
+
+fn authorization(settings: &Settings<'_>, userinfo: &str) -> Option<Added> {
+    let basic = |pair: &[u8]| format!("Basic {}", STANDARD.encode(pair));
+    let value = match (settings.last("oauth2-bearer"), settings.last("user")) {
+        // With two ways to choose from, curl first lets the server ask for one.
+        (Some(_), _) if settings.is_on("basic") => return None,
+        (Some(token), _) => Some(format!("Bearer {token}")),
+        // curl asks for a password that is left out.
+        (None, Some(user)) => user.contains(':').then(|| basic(&value_bytes(user))),
+        (None, None) => {
+            let userinfo = userinfo.strip_suffix('@')?;
+            let (user, password) = userinfo.split_once(':').unwrap_or((userinfo, ""));
+            Some(basic(&Vec::from_iter(percent_decode_str(&format!("{user}:{password}")))))
+        }
+    };
+    Some(("Authorization", value))
+}
+
+fn body_fields(settings: &Settings<'_>) -> Vec<Added> {
+    let content_type = match settings.body() {
+        _ if settings.is_on("json") => Some(Some("application/json".into())),
+        Some(_) => Some(Some("application/x-www-form-urlencoded".into())),
+        // A form's boundary is random.
+        None => settings.has_form().then_some(None),
+    };
+    let length = match settings.body() {
+        Some(body) => Some((!settings.reads_file).then(|| body.chars().count().to_string())),
+        None => (settings.has_form() || settings.is_on("upload-file")).then_some(None),
+    };
+    let fields = [("Content-Type", content_type), ("Content-Length", length)];
+    fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+}
+
+#[cfg(all(test, unix))]
+mod tests;

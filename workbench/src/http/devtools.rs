@@ -12,8 +12,7 @@ pub(super) fn read(text: &str, scheme: &str) -> Result<Saved, &'static str> {
         text.lines().next().and_then(name_and_value).is_some_and(|(_, value)| !value.is_empty());
     let mut fields: Vec<(String, String)> = Vec::new();
     while let Some(line) = lines.next().map(str::trim) {
-        let is_signed = || fields.iter().any(|(name, _)| name.eq_ignore_ascii_case("signature"));
-        if line.is_empty() && is_signed() {
+        if line.is_empty() && super::has_signature(&fields) {
             break;
         } else if is_heading(line) || line.is_empty() {
             // What stood under "Response Headers" is no part of the request.
@@ -34,6 +33,7 @@ pub(super) fn read(text: &str, scheme: &str) -> Result<Saved, &'static str> {
             return Err("the message is past the limit of 1,024 field lines");
         }
     }
+    super::join_cookies(&mut fields);
     let find = |name: &str| super::lines_of(&fields, name).next();
     let headers = fields.iter().filter(|(name, _)| !name.contains(' ')).cloned().collect();
     let method = find(":method").or(find("Request Method"));

@@ -7,6 +7,7 @@ mod capture;
 pub(crate) mod client;
 mod curl;
 mod devtools;
+mod fields_alone;
 mod json;
 pub(crate) mod pasted;
 mod quoted;
@@ -15,9 +16,11 @@ mod saved;
 mod sequence;
 #[cfg(feature = "cli")]
 pub(crate) mod server;
+mod shell;
 #[cfg(feature = "cli")]
 mod socket;
 pub(crate) mod wire;
+mod wrapping;
 
 pub use body::Body;
 pub(crate) use capture::Capture;
@@ -40,6 +43,31 @@ pub(crate) fn lines_of<'a>(
 pub(crate) fn field(message: &Message, name: &str) -> Option<String> {
     let lines: Vec<_> = lines_of(&message.headers, name).map(str::trim_ascii).collect();
     (!lines.is_empty()).then(|| lines.join(", "))
+}
+
+/// In RFC 9421's way or the Cavage draft's.
+fn has_signature(fields: &[(String, String)]) -> bool {
+    let is_cavage =
+        |value: &str| value.get(..10).is_some_and(|it| it.eq_ignore_ascii_case("signature "));
+    ["signature", "signature-input"].iter().any(|name| lines_of(fields, name).next().is_some())
+        || lines_of(fields, "authorization").any(is_cavage)
+}
+
+/// Whether any signature in these fields lists the component, in RFC 9421's way or the Cavage draft's.
+fn is_covered(fields: &[(String, String)], component: &str) -> bool {
+    let lists =
+        ["signature-input", "signature", "authorization"].map(|name| lines_of(fields, name));
+    let mut words = lists.into_iter().flatten().flat_map(|list| list.split(['"', ' ']));
+    words.any(|word| word.eq_ignore_ascii_case(component))
+}
+
+/// HTTP/2 lets a client split its cookies over lines, and the server joins them with `; ` before the
+/// application sees them (RFC 9113 8.2.3).
+fn join_cookies(fields: &mut Vec<(String, String)>) {
+    let mut joined = Some(Vec::from_iter(lines_of(fields, "cookie")).join("; "));
+    fields.retain_mut(|(name, value)| {
+        !name.eq_ignore_ascii_case("cookie") || joined.take().map(|all| *value = all).is_some()
+    });
 }
 
 /// Counts lines up to offsets that only grow.

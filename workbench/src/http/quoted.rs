@@ -1,9 +1,15 @@
-//! Backslash escapes, as shells, Python and JavaScript print them.
+//! Escapes and patterns that the readers share.
 
 use std::sync::LazyLock;
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
 use regex::{Captures, Regex};
 
+/// All but RFC 3986's unreserved characters.
+pub(super) const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// Undoes backslash escapes, as Python and JavaScript print them.
 pub(super) fn unescaped(text: &str) -> String {
     static ESCAPE: LazyLock<Regex> =
         LazyLock::new(|| pattern(r#"\\(?:x([0-7][[:xdigit:]])|u([[:xdigit:]]{4})|([nrt\\'"/]))"#));
@@ -22,4 +28,9 @@ pub(super) fn unescaped(text: &str) -> String {
 
 pub(super) fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
+}
+
+/// A pattern over bytes, in which `^` and `$` stand at every line.
+pub(super) fn byte_pattern(text: &str) -> regex::bytes::Regex {
+    regex::bytes::Regex::new(&format!("(?m-u){text}")).expect("a valid pattern")
 }

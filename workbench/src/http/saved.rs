@@ -1,6 +1,6 @@
 //! What each reader of messages gives.
 
-use super::{Body, Capture, lines_of};
+use super::{Body, Capture, has_signature};
 use crate::case::Message;
 
 /// A message, and what the file shows of its body.
@@ -18,9 +18,13 @@ impl Saved {
         Self { message, body, line: 1, capture: Capture::default() }
     }
 
+    /// With `time`, unless it has one.
+    pub(super) fn seen_at(mut self, time: Option<i64>) -> Self {
+        self.capture.time = self.capture.time.or(time);
+        self
+    }
+
     pub fn is_signed(&self) -> bool {
-        ["signature", "signature-input"]
-            .iter()
-            .any(|name| lines_of(&self.message.headers, name).next().is_some())
+        has_signature(&self.message.headers)
     }
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::body::content_length;
+use super::quoted::byte_pattern as pattern;
 use super::raw::{self, Fault};
 use super::{Body, Counter, Saved};
 
@@ -64,9 +65,4 @@ pub(super) fn holds_signature(text: &[u8]) -> bool {
     static FIELD: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(?i)signature-input:|signature:? +keyid="));
     FIELD.is_match(text)
-}
-
-/// A pattern over bytes, in which `^` and `$` stand at every line.
-pub(super) fn pattern(text: &str) -> Regex {
-    Regex::new(&format!("(?m-u){text}")).expect("a valid pattern")
 }

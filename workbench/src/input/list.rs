@@ -1,10 +1,12 @@
 //! One input a line, streamed. A byte-order mark, line endings, spaces around a line, blank
 //! lines, `#` comments and Markdown's fences change nothing.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::io::{BufRead, Read};
 use std::path::{Path, PathBuf};
 
+use crate::support::encoding::is_unmarked_utf16;
 use crate::support::error::Error;
 use crate::support::text::{NOT_UTF8, without_bom};
 
@@ -19,14 +21,27 @@ pub(crate) struct Lines<R> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Line {
+pub(crate) struct Line {
     pub number: usize,
     pub text: String,
+    /// Whether U+FFFD in it stands for bytes that are not UTF-8. A log may have them outside its URLs.
+    pub is_lossy: bool,
 }
 
 impl Line {
     pub fn trimmed(self) -> Self {
         Self { text: self.text.trim_matches([' ', '\t']).into(), ..self }
+    }
+
+    /// Fails if what is left of the line lost any bytes.
+    pub fn intact(self, path: &Path) -> Result<Self, Error> {
+        let is_damaged = self.is_lossy && self.text.contains(char::REPLACEMENT_CHARACTER);
+        if is_damaged { Err(Error::at_line(path, self.number, NOT_UTF8)) } else { Ok(self) }
+    }
+
+    /// The names of the columns, if this is the one comment that is kept: that of a W3C log.
+    pub fn w3c_fields(&self) -> Option<&str> {
+        self.text.trim_start().strip_prefix("#Fields:")
     }
 }
 
@@ -38,6 +53,18 @@ impl<R: BufRead> Lines<R> {
     /// The lines with their numbers, and untrimmed, since a tab may begin a row of a table.
     pub(super) fn numbered(mut self) -> impl Iterator<Item = Result<Line, Error>> {
         std::iter::from_fn(move || self.next_line())
+    }
+
+    /// As `numbered`, for a list whose lines are inputs as they stand.
+    pub(super) fn numbered_text(mut self) -> impl Iterator<Item = Result<Line, Error>> {
+        std::iter::from_fn(move || self.next_text())
+    }
+
+    fn next_text(&mut self) -> Option<Result<Line, Error>> {
+        let is_text =
+            |line: &Result<Line, _>| !line.as_ref().is_ok_and(|it| it.w3c_fields().is_some());
+        let line = std::iter::from_fn(|| self.next_line()).find(is_text)?;
+        Some(line.and_then(|line| line.intact(&self.path)))
     }
 
     fn next_line(&mut self) -> Option<Result<Line, Error>> {
@@ -68,16 +95,28 @@ impl<R: BufRead> Lines<R> {
             bytes
                 .truncate(bytes.iter().rposition(|byte| !(0x80..0xc0).contains(byte)).unwrap_or(0));
         }
-        // UTF-16 without a byte-order mark is valid UTF-8, with every other byte zero.
-        let is_utf16 = self.number == 1 && matches!(bytes[..], [0, _, 0, ..] | [_, 0, _, 0, ..]);
-        let text = str::from_utf8(without_bom(&bytes))
-            .ok()
-            .filter(|_| !is_utf16)
-            .ok_or_else(|| fault(&NOT_UTF8))?;
-        for (number, line) in (self.number..).zip(text.trim_end_matches(['\r', '\n']).split('\r')) {
+        match &bytes[..] {
+            _ if self.number > 1 => {}
+            [0x1f, 0x8b, ..] => {
+                return Err(fault(
+                    &"this file is compressed; use `zcat FILE | sigdiff … --input -`",
+                ));
+            }
+            [b'P', b'K', 3, 4, ..] => {
+                return Err(fault(&"this is a spreadsheet or a zip file; save the URLs as CSV"));
+            }
+            start if is_unmarked_utf16(start) => return Err(fault(&NOT_UTF8)),
+            _ => {}
+        }
+        let text = String::from_utf8_lossy(without_bom(&bytes));
+        let is_lossy = matches!(text, Cow::Owned(_));
+        for (number, text) in (self.number..).zip(text.trim_end_matches(['\r', '\n']).split('\r')) {
             self.number = number;
-            if !line.trim().is_empty() && !is_remark(line.trim_start()) {
-                self.ready.push_back(Line { number, text: line.into() });
+            let line = Line { number, text: text.into(), is_lossy };
+            if !text.trim().is_empty()
+                && (!is_remark(text.trim_start()) || line.w3c_fields().is_some())
+            {
+                self.ready.push_back(line);
             }
         }
         Ok(!bytes.is_empty())
@@ -92,7 +131,7 @@ impl<R: BufRead> Iterator for Lines<R> {
     type Item = Result<String, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        Some(self.next_line()?.map(|line| line.trimmed().text))
+        Some(self.next_text()?.map(|line| line.trimmed().text))
     }
 }
 

@@ -35,8 +35,9 @@ pub(crate) fn signed(
 pub(super) fn is_in_json(path: &Path, start: &[u8]) -> bool {
     let start = String::from_utf8_lossy(start).to_ascii_lowercase();
     let has = |key: &str| start.contains(&format!("\"{key}\""));
+    let is_signed = has("signature-input") || start.contains("keyid=\\\"");
     let is_of_vectors = ["sigdiff", "cases", "expected_outcome"].into_iter().any(has);
-    super::urls::has_extension(path, &["har"]) || (has("signature-input") && !is_of_vectors)
+    super::urls::has_extension(path, &["har"]) || (is_signed && !is_of_vectors)
 }
 
 fn all(path: &Path, bytes: &[u8], scheme: &str) -> Result<Vec<Saved>, Error> {

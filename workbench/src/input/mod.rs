@@ -2,7 +2,7 @@
 
 #[cfg(feature = "cli")]
 mod case_lines;
-#[cfg(feature = "cli")]
+mod columns;
 mod form;
 pub(crate) mod fuzz_input;
 mod keys;
@@ -10,11 +10,11 @@ pub(crate) mod list;
 pub(crate) mod message;
 #[cfg(feature = "cli")]
 pub(crate) mod paths;
-#[cfg(feature = "cli")]
+pub(crate) mod secrets;
 mod table;
-#[cfg(feature = "cli")]
-mod urls;
+pub(crate) mod urls;
 pub(crate) mod vectors;
+mod w3c;
 
 use crate::case::{Case, Origin};
 

@@ -9,12 +9,12 @@ use walkdir::WalkDir;
 
 use super::fuzz_input::Target;
 use super::list::{Line, Lines};
-use super::{Given, case_lines, message, urls, vectors};
+use super::{Given, case_lines, message, secrets, urls, vectors};
 use crate::case::{BaseInput, Case, Input, Origin};
 use crate::http::{Body, Capture, Saved, pasted};
 use crate::store::file::read_at_most;
+use crate::support::encoding::utf8_reader;
 use crate::support::error::Error;
-use crate::support::text::without_bom;
 
 /// A message file is read whole, body and all.
 const LARGEST_MIB: u64 = 256;
@@ -87,6 +87,8 @@ pub(crate) struct Context {
     pub lists_tokens: bool,
     /// What senders call the server's root. It completes the paths of a list, and changes no message.
     pub public_url: Option<String>,
+    /// Whether `open` leaves secrets as they are. `messages` always does.
+    pub keeps_secrets: bool,
 }
 
 /// A message of a file.
@@ -122,16 +124,22 @@ pub(crate) fn inputs(files: Vec<PathBuf>, context: Context) -> Inputs {
     }))
 }
 
+/// A fuzz target's raw input is taken to the byte. Any other file is text, and may hold secrets.
 pub(crate) fn open(path: &Path, context: &Context) -> Result<Inputs, Error> {
-    let (mut rest, mut start) = (source(path)?, Vec::new());
+    let target = target_of(path);
+    let mut rest =
+        if target.is_some() { source(path)? } else { Box::new(utf8_reader(source(path)?)) };
+    let mut start = Vec::new();
     rest.by_ref().take(START).read_to_end(&mut start).map_err(|error| Error::file(path, error))?;
-    let kind = Kind::of(path, &start);
+    let kind = target.map_or_else(|| Kind::of(path, &start), Kind::FuzzInput);
     let reader = BufReader::new(io::Cursor::new(start).chain(rest));
     let file = if is_stdin(path) { "standard input".into() } else { path.display().to_string() };
-    let at_line = move |line, case| Given {
-        case,
-        is_exact: false,
-        origin: Some(Origin { file: file.clone(), line }),
+    let keeps_secrets = context.keeps_secrets || target.is_some();
+    let at_line = move |line, mut case| {
+        if !keeps_secrets {
+            secrets::replace(&mut case);
+        }
+        Given { case, is_exact: false, origin: Some(Origin { file: file.clone(), line }) }
     };
     let listed = |input| Case::new(Profile::default(), Role::Signer, input);
 
@@ -160,7 +168,7 @@ pub(crate) fn open(path: &Path, context: &Context) -> Result<Inputs, Error> {
         Kind::List if context.lists_tokens => {
             let given =
                 move |line: Line| at_line(line.number, listed(Input::Token(line.trimmed().text)));
-            Box::new(Lines::new(path, reader).numbered().map(move |line| line.map(&given)))
+            Box::new(Lines::new(path, reader).numbered_text().map(move |line| line.map(&given)))
         }
         Kind::List => {
             let given = move |line: Line| at_line(line.number, listed(Input::Url(line.text)));
@@ -184,17 +192,16 @@ enum Kind {
 
 impl Kind {
     fn of(path: &Path, start: &[u8]) -> Self {
-        let after_brace = without_bom(start).trim_ascii_start().strip_prefix(b"{");
+        let after_brace = start.trim_ascii_start().strip_prefix(b"{");
         let is_object = after_brace.is_some_and(|rest| rest.trim_ascii_start().starts_with(b"\""));
-        match target_of(path) {
-            Some(target) => Self::FuzzInput(target),
-            None if urls::has_extension(path, &["http"]) => Self::Message,
-            None if urls::has_extension(path, &["urls", "csv", "tsv"]) => Self::List,
-            None if message::is_in_json(path, start) => Self::Message,
-            None if urls::is_log(start) => Self::List,
-            None if is_json(path) || is_object => Self::Vectors,
-            None if pasted::starts_like_one(start) => Self::Message,
-            None => Self::List,
+        match () {
+            () if urls::has_extension(path, &["http"]) => Self::Message,
+            () if urls::has_extension(path, &["urls", "csv", "tsv"]) => Self::List,
+            () if message::is_in_json(path, start) => Self::Message,
+            () if urls::is_log(start) => Self::List,
+            () if is_json(path) || is_object => Self::Vectors,
+            () if pasted::starts_like_one(start) => Self::Message,
+            () => Self::List,
         }
     }
 }

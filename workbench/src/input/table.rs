@@ -5,21 +5,19 @@ use std::path::PathBuf;
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
+use super::columns::{Columns, Header};
 use super::form::Form;
 use super::list::{LONGEST_LINE, Line};
 use crate::support::error::Error;
 
 const DELIMITERS: [u8; 3] = [b';', b',', b'\t'];
-/// What a header may call the column, the likeliest first. Case and punctuation do not count.
-const COLUMN_NAMES: [&str; 7] =
-    ["url", "requesturl", "targeturi", "uri", "requesturi", "path", "requestpath"];
 
 /// Where the URLs stand.
 #[derive(Debug)]
 pub(super) struct Layout {
     delimiter: u8,
     width: usize,
-    column: usize,
+    columns: Columns,
     /// The rows above the data: titles and the header.
     skipped: usize,
     has_header: bool,
@@ -27,8 +25,8 @@ pub(super) struct Layout {
     /// Whether every row is as wide as the others.
     is_regular: bool,
     is_quoted: bool,
-    /// Whether another column holds URLs too, and no header tells which is meant.
-    has_rival: bool,
+    /// Why the column may be the wrong one.
+    doubt: Option<&'static str>,
 }
 
 impl Layout {
@@ -48,12 +46,12 @@ impl Layout {
         let is_wide = layout.width > 1 && layout.has_several_rows;
         let is_table = is_named_so
             || layout.is_quoted
-            || layout.column > 0
+            || layout.columns.target > 0
             || layout.has_header && layout.width > 1
             || is_wide && layout.delimiter == b'\t';
-        match (is_table, layout.has_rival, is_wide && layout.is_regular) {
-            (true, false, _) => Ok(Some(layout)),
-            (true, true, _) => Err("several columns hold URLs; give one the header `url`"),
+        match (is_table, layout.doubt, is_wide && layout.is_regular) {
+            (true, None, _) => Ok(Some(layout)),
+            (true, Some(doubt), _) => Err(doubt),
             (false, _, true) => Err(
                 "every line has the same commas or semicolons; if they part columns, add a header or name the file *.csv",
             ),
@@ -76,21 +74,41 @@ impl Layout {
         let header = above.last().filter(is_header);
 
         let form_of = |column| Form::of_most(data.iter().map(|row| row.get(column).unwrap_or("")));
+        let names = header.map(Header::of).unwrap_or_default();
         let mut columns: Vec<_> = (0..width).map(|column| (form_of(column), column)).collect();
         columns.retain(|(form, _)| *form <= Form::NoScheme);
-        columns.sort_unstable();
-        let named = header.and_then(named_column);
-        let column = named.or(columns.first().map(|(_, column)| *column))?;
+        let has_other_urls = columns.iter().any(|(_, column)| names.is_of_other_urls(*column));
+        columns.retain(|(_, column)| !names.is_of_other_urls(*column));
+        columns.sort_unstable_by_key(|&(form, column)| (form != Form::RequestLine, form, column));
+        // A column named `request` may as well hold a number.
+        let holds_addresses = |column: &usize| columns.iter().any(|(_, other)| other == column);
+        let named = names.targets().find(holds_addresses).or(names.targets().next());
+        let target = named.or(columns.first().map(|(_, column)| *column));
+        let doubt = match columns[..] {
+            _ if named.is_some() => None,
+            [] | [(Form::NoScheme, _), ..] if has_other_urls => Some(ONLY_OTHERS),
+            [(Form::RequestLine, _), ..] => None,
+            [(first, _), (second, _), ..] if first == second || second == Form::Path => {
+                Some(SEVERAL)
+            }
+            _ => None,
+        };
+        let target = target.or(doubt.and(Some(0)))?;
+        let follows = |&next: &usize| {
+            header.is_none()
+                && form_of(target) == Form::Path
+                && data.iter().any(|row| row.get(next).is_some_and(is_query))
+        };
         Some(Self {
             delimiter,
             width,
-            column,
+            columns: Columns { target, query: names.query().or(Some(target + 1).filter(follows)) },
             skipped,
             has_header: header.is_some(),
             has_several_rows: widths.len() > 1,
             is_regular: widths.first() == widths.last(),
             is_quoted: 2 * text.lines().filter(|line| line.starts_with('"')).count() > data.len(),
-            has_rival: named.is_none() && matches!(columns[..], [(a, _), (b, _), ..] if a == b),
+            doubt,
         })
     }
 
@@ -100,12 +118,20 @@ impl Layout {
         path: PathBuf,
         lines: impl Iterator<Item = Result<Line, Error>>,
     ) -> impl Iterator<Item = Result<Line, Error>> {
-        let feeder =
-            Feeder { lines, rest: io::Cursor::default(), number: 0, row: None, fault: None };
+        let feeder = Feeder {
+            lines,
+            rest: io::Cursor::default(),
+            number: 0,
+            row: None,
+            is_lossy: false,
+            fault: None,
+        };
         let mut rows = Rows { reader: reader(self.delimiter, feeder), path: path.clone() };
         std::iter::from_fn(move || rows.next()).skip(self.skipped).filter_map(move |row| {
-            let cell = row.and_then(|(number, row)| {
-                let text = row.get(self.column).unwrap_or("").to_owned();
+            let cell = row.and_then(|(number, is_lossy, row)| {
+                let text = self.columns.target_in(|column| row.get(column));
+                let text =
+                    text.map_err(|cause| Error::at_line(&path, number, cause))?.unwrap_or_default();
                 if row.iter().skip(self.width).any(|cell| !cell.is_empty()) {
                     let cause =
                         "this row has more cells than the others; put its URL in double quotes";
@@ -113,7 +139,7 @@ impl Layout {
                 } else if text.contains('\n') {
                     Err(Error::at_line(&path, number, UNCLOSED))
                 } else {
-                    Ok(Line { number, text })
+                    Ok(Line { number, text, is_lossy })
                 }
             });
             cell.map(|cell| Some(cell).filter(|cell| !cell.text.is_empty())).transpose()
@@ -121,6 +147,8 @@ impl Layout {
     }
 }
 
+const SEVERAL: &str = "several columns hold URLs or paths; give one the header `url`";
+const ONLY_OTHERS: &str = "the only URLs in this table are referrers or the like; if a column holds those that were asked for, give it the header `url`";
 const UNCLOSED: &str = "a double quote in this row is not closed";
 
 fn reader<R: Read>(delimiter: u8, source: R) -> csv::Reader<R> {
@@ -132,9 +160,10 @@ fn reader<R: Read>(delimiter: u8, source: R) -> csv::Reader<R> {
         .from_reader(source)
 }
 
-fn named_column(header: &StringRecord) -> Option<usize> {
-    let bare = |cell: &str| cell.replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
-    COLUMN_NAMES.iter().find_map(|name| header.iter().position(|cell| bare(cell) == *name))
+/// In a table with no header, the column after the path is its query if it looks like one.
+fn is_query(cell: &str) -> bool {
+    cell.split_once('=').is_some_and(|(name, _)| !name.is_empty() && !name.contains('/'))
+        && !cell.contains(' ')
 }
 
 struct Rows<I> {
@@ -143,8 +172,8 @@ struct Rows<I> {
 }
 
 impl<I: Iterator<Item = Result<Line, Error>>> Rows<I> {
-    /// A row, with the number of its first line.
-    fn next(&mut self) -> Option<Result<(usize, StringRecord), Error>> {
+    /// A row, with the number of its first line, and whether any of its lines is lossy.
+    fn next(&mut self) -> Option<Result<(usize, bool, StringRecord), Error>> {
         let mut row = StringRecord::new();
         let outcome = self.reader.read_record(&mut row);
         let feeder = self.reader.get_mut();
@@ -152,7 +181,9 @@ impl<I: Iterator<Item = Result<Line, Error>>> Rows<I> {
         match (feeder.fault.take(), outcome) {
             (Some(fault), _) => Some(Err(fault)),
             (None, Err(error)) => Some(Err(Error::at_line(&self.path, number, error))),
-            (None, Ok(is_row)) => is_row.then_some(Ok((number, row))),
+            (None, Ok(is_row)) => {
+                is_row.then_some(Ok((number, std::mem::take(&mut feeder.is_lossy), row)))
+            }
         }
     }
 }
@@ -164,6 +195,7 @@ struct Feeder<I> {
     number: usize,
     /// The first line of the row being read, and its bytes so far.
     row: Option<(usize, usize)>,
+    is_lossy: bool,
     fault: Option<Error>,
 }
 
@@ -186,6 +218,7 @@ impl<I: Iterator<Item = Result<Line, Error>>> Read for Feeder<I> {
             }
             *bytes += line.text.len();
             self.number = line.number;
+            self.is_lossy |= line.is_lossy;
             self.rest = io::Cursor::new(format!("{}\n", line.text.trim_matches(' ')));
         }
         self.rest.read(buffer)

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::form::Form;
 use super::list::{Line, Lines};
 use super::table::Layout;
+use super::w3c;
 use crate::support::error::Error;
 
 /// How many lines tell the form of all.
@@ -14,14 +15,14 @@ const SAMPLE: usize = 200;
 type Stream = Box<dyn Iterator<Item = Result<Line, Error>> + Send>;
 
 /// Streams the URLs. `public_url` completes paths.
-pub(super) fn read(
+pub(crate) fn read(
     path: &Path,
     reader: impl BufRead + Send + 'static,
     public_url: Option<String>,
 ) -> Result<Stream, Error> {
-    let lines: Stream = Box::new(Lines::new(path, reader).numbered());
+    let lines = Lines::new(path, reader);
     if has_extension(path, &["urls"]) {
-        return Ok(Box::new(lines.map(|line| line.map(Line::trimmed))));
+        return Ok(Box::new(lines.numbered_text().map(|line| line.map(Line::trimmed))));
     }
     let refusal = {
         let path = path.to_owned();
@@ -31,22 +32,27 @@ pub(super) fn read(
         }
     };
 
-    let (sample, lines) = sampled(lines)?;
+    let (sample, lines) = sampled(Box::new(lines.numbered()))?;
     let Some(first) = sample.first() else { return Ok(lines) };
-    let layout = match form_of(&sample) {
-        Form::AccessLog | Form::Json | Form::Markup => None,
-        _ => Layout::of(&sample, has_extension(path, &["csv", "tsv"]))
-            .map_err(|cause| refusal(first.number, cause))?,
+    let (sample, lines) = if sample.iter().any(|line| line.w3c_fields().is_some()) {
+        sampled(Box::new(w3c::targets(path.into(), lines)))?
+    } else if matches!(form_of(&sample), Form::AccessLog | Form::Json | Form::Markup) {
+        (sample, lines)
+    } else {
+        let layout = Layout::of(&sample, has_extension(path, &["csv", "tsv"]));
+        match layout.map_err(|cause| refusal(first.number, cause))? {
+            Some(layout) => sampled(Box::new(layout.cells(path.into(), lines)))?,
+            None => (sample, lines),
+        }
     };
-    let (sample, lines) = match layout {
-        Some(layout) => sampled(Box::new(layout.cells(path.into(), lines)))?,
-        None => (sample, lines),
-    };
-    let form = form_of(&sample);
+    let (form, path) = (form_of(&sample), path.to_owned());
     Ok(Box::new(lines.filter_map(move |line| {
-        let url = line.map(Line::trimmed).and_then(|Line { number, text }| {
-            let url = form.url(&text, public_url.as_deref());
-            Ok(url.map_err(|cause| refusal(number, cause))?.map(|text| Line { number, text }))
+        let url = line.map(Line::trimmed).and_then(|line| {
+            let url = form.url(&line.text, public_url.as_deref());
+            let url = url.map_err(|cause| refusal(line.number, cause))?;
+            // An access log has the bytes that were sent, so no other way to save it would mend them.
+            let is_lossy = line.is_lossy && form != Form::AccessLog;
+            url.map(|text| Line { text, is_lossy, ..line }.intact(&path)).transpose()
         });
         url.transpose()
     })))
@@ -55,10 +61,16 @@ pub(super) fn read(
 /// Whether a file that begins with `start` is a list, though its first line is like that of another
 /// kind of file: an access log has `HTTP/1.1` in it, and a JSON log begins with a brace.
 pub(super) fn is_log(start: &[u8]) -> bool {
-    let lines: Vec<_> = Lines::new(Path::new(""), start).map_while(Result::ok).take(2).collect();
-    let is_object = |line: &String| serde_json::from_str::<serde_json::Map<_, _>>(line).is_ok();
-    lines.first().is_some_and(|line| Form::of(line) == Form::AccessLog)
-        || lines.len() == 2 && lines.iter().all(is_object)
+    let lines =
+        Vec::from_iter(Lines::new(Path::new(""), start).numbered().map_while(Result::ok).take(2));
+    let is_object = |line: &Line| serde_json::from_str::<serde_json::Map<_, _>>(&line.text).is_ok();
+    let is_logged = |line: &Line| {
+        let form = Form::of(line.text.trim());
+        line.w3c_fields().is_some()
+            || form == Form::AccessLog
+            || form == Form::Columns && lines.iter().all(|it| Form::of(&it.text) == form)
+    };
+    lines.first().is_some_and(is_logged) || lines.len() == 2 && lines.iter().all(is_object)
 }
 
 pub(super) fn has_extension(path: &Path, wanted: &[&str]) -> bool {
@@ -109,6 +121,29 @@ mod tests {
     }
 
     #[test]
+    fn a_log_gives_what_was_asked_for_and_never_the_referrer() {
+        for log in [
+            &b"time,request,referer\n1,GET /a?b=1 HTTP/1.1,https://r/\n2,GET /c HTTP/2.0,https://r/"[..],
+            b"1,GET /a?b=1 HTTP/1.1,https://r/\n2,GET /c HTTP/2.0,https://r/",
+            b"Referrer;Page;Query String;City\nhttps://r/;/a;?b=1;K\xf6ln\nhttps://r/;/c;;Bonn",
+            b"request,path,query\n7,/a,b=1\n8,/c,-",
+            b"10.0.0.1, -, 03/20/26, W3SVC2, 200, GET, /a, b=1,\n10.0.0.1, -, 03/20/26, W3SVC2, 200, GET, /c, -,",
+            b"#Software: IIS\n#Fields: date cs-uri-stem cs-uri-query cs(Referer)\n2026-01-01 /a b=1 https://r/\n\
+              #Fields: cs(User-Agent) cs-uri-stem\n\"a b\" /c",
+            b"#Version: 1.0\r\n#Fields: cs(Referer) cs-uri-stem cs-uri-query\r\nhttps://r/\t/a\tb=1\r\n-\t/c\t-\r\n",
+            b"lb haproxy[1]: Proxy web started.\n\
+              lb haproxy[1]: ::1:5 web a/b 0/0/1/2/3 200 5 {h|M\xfcller} {} \"GET /a?b#3D1 HTTP/1.1\"\n\
+              lb haproxy[1]: Server a/b is UP.\n\
+              lb haproxy[1]: ::1:5 web a/b 0/0/1/2/3 200 5 {h|https://r/} \"GET /c HTTP/1.1\"",
+        ] {
+            let urls = read(Path::new("log"), log, Some("https://h".into()))
+                .and_then(|lines| lines.map(|line| Ok(line?.text)).collect::<Result<Vec<_>, _>>());
+            let urls = urls.map(|urls| urls.join(" ")).map_err(|error| error.to_string());
+            assert_eq!(urls.as_deref(), Ok("https://h/a?b=1 https://h/c"), "{}", log.escape_ascii());
+        }
+    }
+
+    #[test]
     fn a_plain_list_keeps_its_commas_and_its_bad_lines() {
         for (name, text) in [
             ("a", "@/a,b"),
@@ -131,6 +166,18 @@ mod tests {
             ("a", "@/a,1\n@/b,2", "a:1: every line has the same commas"),
             ("a", "@/a,1\n@/b,2\n2 rows", "a:1: every line has the same commas"),
             ("a", "from,to\n@/a,@/b", "a:1: several columns"),
+            ("a.csv", "1,/a,@/r\n2,/b,@/r", "a.csv:1: several columns"),
+            ("a", "n,Referer\n1,@/r\n2,@/r", "a:1: the only URLs in this table are referrers"),
+            ("a", "query,url\ngreen tea,@/a", "a:2: the column of queries"),
+            ("a", "#Fields: date cs(Referer)\n1 @/r", "a:1: this log has no `cs-uri-stem`"),
+            ("a", "#Fields: date cs-uri\n1 @/a\n1 2 @/b", "a:3: this line has another number"),
+            ("a", "2026-01-01 ::1 GET /a b=1 443 @/r", "a:1: this log does not say"),
+            (
+                "a",
+                "at=info path=/a status=200\nat=info path=/b status=200",
+                "a:1: these lines are words",
+            ),
+            ("a", "PK\x03\x04", "a:1: this is a spreadsheet"),
             ("a.csv", "a,b\n1,2", "a.csv:1: no column"),
             ("a", "url,n\n@/a,1\n@/b,c,2\n@/d,3", "a:3: this row has more cells"),
             ("a", "url,n\n@/a,1\n@/b,\"2\n@/c,3", "a:3: a double quote"),

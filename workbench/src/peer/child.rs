@@ -10,6 +10,7 @@ use crate::case::{Answer, Case, Exchange};
 use crate::peer::PeerInfo;
 use crate::peer::protocol::{self, Hello, Question, Request};
 use crate::support::error::Error;
+use crate::support::secrets::{masked, masked_output};
 use crate::support::text::brief;
 
 /// Failures that no single input reproduces, before the peer counts as unusable.
@@ -27,6 +28,8 @@ pub(crate) struct Bounds {
 pub(crate) struct ChildPeer {
     info: PeerInfo,
     command: String,
+    /// The command without its secrets, for reports and errors.
+    shown: String,
     bounds: Bounds,
     /// When it is asked no more, whatever is left to do.
     last_moment: OnceLock<Instant>,
@@ -54,6 +57,7 @@ impl ChildPeer {
         Ok(Self {
             info,
             command: command.into(),
+            shown: masked(command),
             bounds,
             last_moment: OnceLock::new(),
             tracer: Tracer::default(),
@@ -175,7 +179,7 @@ impl Link for ChildPeer {
     }
 
     fn command(&self) -> Option<&str> {
-        Some(&self.command)
+        Some(&self.shown)
     }
 
     fn tracer(&self) -> Option<&Tracer> {
@@ -212,7 +216,7 @@ impl Link for ChildPeer {
 fn greet(command: &str, bounds: Bounds) -> Result<(Process, PeerInfo), Error> {
     let spawned = Process::spawn(command, bounds.line_bytes);
     let mut process = spawned.map_err(|error| Error::Peer {
-        name: command.into(),
+        name: masked(command),
         cause: format!("`sh` did not start: {error}"),
         stderr: String::new(),
     })?;
@@ -220,7 +224,10 @@ fn greet(command: &str, bounds: Bounds) -> Result<(Process, PeerInfo), Error> {
         Ok(line) => match Hello::read(&line) {
             Ok(info) => return Ok((process, info)),
             Err(why) => {
-                format!("it sent `{}`: {why}", brief(String::from_utf8_lossy(&line).trim(), 200))
+                format!(
+                    "it sent `{}`: {why}",
+                    brief(masked_output(command, &String::from_utf8_lossy(&line)).trim(), 200)
+                )
             }
         },
         Err(Silence::Ended(how)) => how,
@@ -232,7 +239,7 @@ fn greet(command: &str, bounds: Bounds) -> Result<(Process, PeerInfo), Error> {
         Err(Silence::Interrupted) => return Err(Error::Interrupted),
     };
     Err(unusable(
-        command,
+        &masked(command),
         format!("expected a hello line such as {}, but {instead}", Hello::EXAMPLE),
         &mut process,
     ))

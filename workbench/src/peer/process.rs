@@ -10,6 +10,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crate::support::interrupt;
+use crate::support::secrets::masked_output;
 
 const STDERR_TAIL_BYTES: usize = 2000;
 /// How often a wait looks for Ctrl-C and for the child's end.
@@ -25,6 +26,7 @@ pub(super) enum Silence {
 
 pub(super) struct Process {
     child: Child,
+    command: String,
     requests: Option<Sender<Vec<u8>>>,
     lines: Receiver<Result<Vec<u8>, Silence>>,
     outstanding: Arc<AtomicUsize>,
@@ -68,7 +70,15 @@ impl Process {
                 tail.drain(..excess);
             }
         });
-        Ok(Self { child, requests: Some(requests), lines, outstanding, stderr, stderr_thread })
+        Ok(Self {
+            child,
+            command: command.into(),
+            requests: Some(requests),
+            lines,
+            outstanding,
+            stderr,
+            stderr_thread,
+        })
     }
 
     /// Queues `count` request lines. If the child is gone, the next read says so.
@@ -105,7 +115,7 @@ impl Process {
 
     pub fn stderr_tail(&self) -> String {
         let mut tail = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
-        String::from_utf8_lossy(tail.make_contiguous()).into_owned()
+        masked_output(&self.command, &String::from_utf8_lossy(tail.make_contiguous()))
     }
 
     /// Ends the process and all that it started, and returns the tail of its standard error.

@@ -1,32 +1,37 @@
-//! Key files: a JWK, a JWKS or PEM, told by their content. No message quotes a key's value.
+//! Key files, told by their content. No message quotes a key's value.
+
+mod bare;
+mod der;
+mod document;
+mod jwk;
+pub(super) mod pem;
 
 use std::path::Path;
 use std::sync::LazyLock;
 
 use base64::Engine as _;
 use base64::engine::general_purpose::{GeneralPurpose, NO_PAD};
-use p256::pkcs8::{DecodePrivateKey as _, DecodePublicKey as _, PrivateKeyInfoRef};
 use regex::Regex;
-use rsa::BoxedUint;
-use rsa::pkcs1::{DecodeRsaPrivateKey as _, DecodeRsaPublicKey as _};
 use serde_json::Value;
-use x509_cert::der::{Decode as _, Encode as _};
-use x509_cert::spki::SubjectPublicKeyInfoRef;
 
-use super::{Key, Material, Purpose};
+use self::der::KNOWN;
+pub(super) use self::der::without_zeros;
+use super::Key;
+use crate::support::encoding::text_in;
 use crate::support::error::Error;
-use crate::support::text::{NOT_UTF8, without_bom};
 
-const KNOWN: &str = "an Ed25519, P-256, P-384 or RSA key (1,024 to 8,192 bits)";
+const NO_KEY: &str = "there is no key in it; expected a JWK, a JWKS or another JSON document of keys, PEM from `-----BEGIN` to the end of `-----END`, or a public key in base64, hex, multibase or OpenSSH's form. An HMAC secret goes to --secret";
 
 /// The keys in a file. Of a private key, only the public half is kept.
 pub fn read_keys(path: &Path, bytes: &[u8]) -> Result<Vec<Key>, Error> {
-    let text = str::from_utf8(without_bom(bytes))
-        .map_err(|_| Error::file(path, format!("{NOT_UTF8}, or convert a DER key to PEM")))?;
-    let keys = if text.trim_start().starts_with(['{', '[']) {
-        jwks(path, text)?
-    } else {
-        pem(path, text)?
+    if let Some(material) = der::from_any_der(bytes) {
+        return Ok(vec![Key::of(Ok(material))]);
+    }
+    let text = text_in(path, bytes)?;
+    let keys = match documents(path, &text)? {
+        documents if !documents.is_empty() => documents.iter().flat_map(document::keys).collect(),
+        _ if text.contains("-----BEGIN") => in_blocks(path, &text)?,
+        _ => in_words(path, &text)?,
     };
     let is_worth_keeping = |key: &Key| {
         // AdCP has a code for a JWK that contradicts itself, so the verifier must see it.
@@ -34,157 +39,72 @@ pub fn read_keys(path: &Path, bytes: &[u8]) -> Result<Vec<Key>, Error> {
             || key.purpose.as_ref().is_some_and(|purpose| purpose.contradicts_itself)
     };
     match keys.first().map(|key| &key.material) {
-        None => Err(Error::file(
-            path,
-            "there is no key in it; expected a JWK, a JWKS, or PEM from `-----BEGIN` to the end of `-----END`",
-        )),
+        None => Err(Error::file(path, NO_KEY)),
         Some(Err(why)) if !keys.iter().any(is_worth_keeping) => Err(Error::file(path, why)),
         _ => Ok(keys),
     }
 }
 
-impl Key {
-    pub(crate) fn from_jwk(jwk: &Value) -> Self {
-        let text = |name: &str| jwk[name].as_str().map(String::from);
-        let has_op =
-            |op: &str| jwk["key_ops"].as_array().is_some_and(|ops| ops.contains(&op.into()));
-        let type_of_alg = match jwk["alg"].as_str().unwrap_or_default() {
-            "EdDSA" | "Ed25519" => Some(("OKP", None)),
-            "ES256" => Some(("EC", Some("P-256"))),
-            "ES384" => Some(("EC", Some("P-384"))),
-            "PS512" | "RS256" => Some(("RSA", None)),
-            "HS256" => Some(("oct", None)),
-            _ => None,
+/// The JSON in a text. A response's head, a title or a Markdown fence may stand around it.
+pub(super) fn documents(path: &Path, text: &str) -> Result<Vec<Value>, Error> {
+    static START: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^[ \t]*(\{|\[\s*[{\]])").expect("a valid pattern"));
+    let (mut documents, mut end) = (Vec::new(), 0);
+    while let Some(start) = START.find_at(text, end).map(|found| found.start()) {
+        let mut stream = serde_json::Deserializer::from_str(&text[start..]).into_iter();
+        let fault = |error: serde_json::Error| {
+            let cause = if error.is_eof() {
+                "the JSON is cut short here"
+            } else {
+                "the JSON is malformed here"
+            };
+            Error::at_line(path, line_at(text, start) + error.line().saturating_sub(1), cause)
         };
-        let purpose = Purpose {
-            usage: text("use"),
-            has_operations: jwk.get("key_ops").is_some(),
-            // The public half of a key that may sign may verify.
-            may_verify: has_op("verify") || (has_op("sign") && jwk.get("d").is_some()),
-            adcp_use: text("adcp_use"),
-            alg: text("alg"),
-            contradicts_itself: type_of_alg.is_some_and(|(kty, crv)| {
-                jwk["kty"] != kty || crv.is_some_and(|crv| jwk["crv"] != crv)
-            }),
-        };
-        Self { id: text("kid"), material: jwk_material(jwk), purpose: Some(purpose) }
+        documents.extend(stream.next().transpose().map_err(fault)?);
+        end = start + stream.byte_offset();
     }
+    Ok(documents)
 }
 
-fn jwks(path: &Path, text: &str) -> Result<Vec<Key>, Error> {
-    let json: Value =
-        serde_json::from_str(text).map_err(|error| Error::at_line(path, error.line(), error))?;
-    let set = json.get("keys").unwrap_or(&json);
-    Ok(set
-        .as_array()
-        .map_or(std::slice::from_ref(set), Vec::as_slice)
-        .iter()
-        .map(Key::from_jwk)
-        .collect())
-}
-
-fn jwk_material(jwk: &Value) -> Result<Material, String> {
-    let bytes = |name: &str| {
-        let text = jwk[name].as_str().ok_or(format!("the JWK lacks `{name}`"))?;
-        any_base64(text)
-            .filter(|bytes| !bytes.is_empty())
-            .ok_or(format!("the JWK's `{name}` is not base64url"))
+fn in_blocks(path: &Path, text: &str) -> Result<Vec<Key>, Error> {
+    let key = |block: pem::Block<'_>| match block.material() {
+        Ok(material) => Ok(Key::of(Ok(material))),
+        Err(cause) => Err(Error::at_line(path, line_at(text, block.offset), cause)),
     };
-    let point = || Ok::<_, String>([vec![4], bytes("x")?, bytes("y")?].concat());
-    let number =
-        |name| bytes(name).map(|bytes| BoxedUint::from_be_slice_vartime(without_zeros(&bytes)));
-    let material = match (jwk["kty"].as_str(), jwk["crv"].as_str()) {
-        (Some("OKP"), Some("Ed25519")) => {
-            ed25519_dalek::VerifyingKey::try_from(&bytes("x")?[..]).ok().and_then(ed25519)
-        }
-        (Some("EC"), Some("P-256")) => {
-            p256::ecdsa::VerifyingKey::from_sec1_bytes(&point()?).ok().map(Material::P256)
-        }
-        (Some("EC"), Some("P-384")) => {
-            p384::ecdsa::VerifyingKey::from_sec1_bytes(&point()?).ok().map(Material::P384)
-        }
-        (Some("RSA"), _) => rsa::PublicKey::new(number("n")?, number("e")?).ok().map(Material::Rsa),
-        (Some("oct"), _) => Some(Material::Secret(bytes("k")?)),
-        (None, _) => return Err("this is no JWK: it lacks `kty`".into()),
-        _ => {
-            return Err(format!(
-                "by its `kty` and `crv`, the JWK is neither a shared secret nor {KNOWN}"
-            ));
-        }
-    };
-    material.ok_or(format!("the JWK's numbers are not those of {KNOWN}; was it cut short?"))
+    pem::blocks(text).map(key).collect()
 }
 
-/// Blocks are found wherever they stand, indented or with `\n` for their line ends.
-fn pem(path: &Path, text: &str) -> Result<Vec<Key>, Error> {
-    static BLOCK: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?s)-----BEGIN ([A-Z0-9 ]+)-----(.*?)-----END").expect("a valid pattern")
-    });
-    let blocks = BLOCK.captures_iter(text).filter(|block| &block[1] != "EC PARAMETERS");
-    let read = |block: regex::Captures<'_>| {
-        let fault = |cause: String| {
-            Error::at_line(path, 1 + text[..block.get_match().start()].matches('\n').count(), cause)
-        };
-        let (label, content) = (&block[1], block[2].replace("\\n", "").replace("\\r", ""));
-        if label.contains("ENCRYPTED") || content.contains("Proc-Type:") {
-            return Err(fault(
-                "the key is encrypted; give its public half, from `openssl pkey -pubout`".into(),
-            ));
-        }
-        let material = any_base64(&content).and_then(|der| from_der(label, &der)).ok_or_else(|| {
-            fault(format!("the {label} block is not {KNOWN} as SPKI, PKCS #1, PKCS #8, SEC 1 or a certificate"))
-        })?;
-        Ok(Key { id: None, material: Ok(material), purpose: None })
-    };
-    blocks.map(read).collect()
-}
-
-fn from_der(label: &str, der: &[u8]) -> Option<Material> {
-    let p256 = |key: p256::SecretKey| Material::P256(key.public_key().into());
-    let p384 = |key: p384::SecretKey| Material::P384(key.public_key().into());
-    match label {
-        "CERTIFICATE" => {
-            let certificate = x509_cert::Certificate::from_der(der).ok()?;
-            from_der(
-                "PUBLIC KEY",
-                &certificate.tbs_certificate().subject_public_key_info().to_der().ok()?,
-            )
-        }
-        // An RSA key is taken out of its wrapper here, since `rsa` refuses one that is marked for PSS.
-        "PUBLIC KEY" => (ed25519_dalek::VerifyingKey::from_public_key_der(der)
-            .ok()
-            .and_then(ed25519))
-        .or_else(|| p256::ecdsa::VerifyingKey::from_public_key_der(der).ok().map(Material::P256))
-        .or_else(|| p384::ecdsa::VerifyingKey::from_public_key_der(der).ok().map(Material::P384))
-        .or_else(|| {
-            from_der(
-                "RSA PUBLIC KEY",
-                SubjectPublicKeyInfoRef::from_der(der).ok()?.subject_public_key.raw_bytes(),
-            )
-        }),
-        "PRIVATE KEY" => (ed25519_dalek::SigningKey::from_pkcs8_der(der).ok())
-            .and_then(|key| ed25519(key.verifying_key()))
-            .or_else(|| p256::SecretKey::from_pkcs8_der(der).ok().map(p256))
-            .or_else(|| p384::SecretKey::from_pkcs8_der(der).ok().map(p384))
-            .or_else(|| {
-                from_der(
-                    "RSA PRIVATE KEY",
-                    PrivateKeyInfoRef::from_der(der).ok()?.private_key.as_bytes(),
-                )
-            }),
-        "EC PRIVATE KEY" => (p256::SecretKey::from_sec1_der(der).ok().map(p256))
-            .or_else(|| p384::SecretKey::from_sec1_der(der).ok().map(p384)),
-        "RSA PUBLIC KEY" => rsa::PublicKey::from_pkcs1_der(der).ok().map(Material::Rsa),
-        "RSA PRIVATE KEY" => {
-            rsa::PrivateKey::from_pkcs1_der(der).ok().map(|key| Material::Rsa(key.into()))
-        }
-        _ => None,
+/// A key on each line, among any other words; or one key, broken over all lines.
+fn in_words(path: &Path, text: &str) -> Result<Vec<Key>, Error> {
+    let lines =
+        || (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with(['#', '`']));
+    let whole: String = lines().flat_map(|(_, line)| line.split_whitespace()).collect();
+    if let Some(material) = bare::material(&whole) {
+        return Ok(vec![Key::of(Ok(material))]);
     }
+    let key = |(number, line): (usize, &str)| {
+        let words = Vec::from_iter(words_of(line).filter(|word| bare::may_be_key(word)));
+        let material = words.iter().find_map(|word| bare::material(word));
+        let cause = || {
+            format!(
+                "this is not the public half of {KNOWN}. An HMAC secret goes to --secret, and a private key as PEM or a JWK"
+            )
+        };
+        (!words.is_empty()).then(|| {
+            material.map(|it| Key::of(Ok(it))).ok_or_else(|| Error::at_line(path, number, cause()))
+        })
+    };
+    lines().filter_map(key).collect()
 }
 
-/// A key of low order would "verify" signatures that nobody made.
-fn ed25519(key: ed25519_dalek::VerifyingKey) -> Option<Material> {
-    (!key.is_weak()).then_some(Material::Ed25519(key))
+/// Also what follows the name in `NAME=value`.
+fn words_of(line: &str) -> impl Iterator<Item = &str> {
+    let words = line.split(|c: char| c.is_whitespace() || "\"',;".contains(c));
+    words.flat_map(|word| [Some(word), word.split_once('=').map(|(_, value)| value)]).flatten()
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text[..offset].matches('\n').count()
 }
 
 /// Decodes either alphabet, with any padding and whitespace.
@@ -197,7 +117,5 @@ pub(crate) fn any_base64(text: &str) -> Option<Vec<u8>> {
     LENIENT.decode(symbols.trim_end_matches('=').replace('-', "+").replace('_', "/")).ok()
 }
 
-/// A big-endian number, less its leading zeros but the last.
-pub(super) fn without_zeros(number: &[u8]) -> &[u8] {
-    &number[number.iter().position(|&byte| byte != 0).unwrap_or(number.len().saturating_sub(1))..]
-}
+#[cfg(test)]
+mod tests;

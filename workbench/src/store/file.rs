@@ -8,8 +8,8 @@ use atomic_write_file::AtomicWriteFile;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::support::encoding::text_in;
 use crate::support::error::Error;
-use crate::support::text::{NOT_UTF8, without_bom};
 
 /// A baseline or results file is held whole.
 pub(crate) const LARGEST_MIB: u64 = 64;
@@ -54,17 +54,8 @@ pub(crate) fn read_at_most(mib: u64, path: &Path, reader: impl Read) -> Result<V
     Ok(bytes)
 }
 
-/// `bytes` as UTF-8 text, less a byte-order mark.
-pub(crate) fn text<'a>(path: &Path, bytes: &'a [u8]) -> Result<&'a str, Error> {
-    let bytes = without_bom(bytes);
-    str::from_utf8(bytes).map_err(|error| {
-        let line = 1 + bytes[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-        Error::at_line(path, line, NOT_UTF8)
-    })
-}
-
 pub(crate) fn parse<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T, Error> {
-    serde_json::from_str(text(path, bytes)?)
+    serde_json::from_str(&text_in(path, bytes)?)
         .map_err(|error| Error::at_line(path, error.line(), error))
 }
 
@@ -165,14 +156,6 @@ mod tests {
         let read = |length| read_at_most(1, Path::new("f"), std::io::repeat(0).take(length));
         assert_eq!(read(1 << 20).unwrap().len(), 1 << 20);
         assert_eq!(failure(read(u64::MAX)), "f: the file is past the limit of 1 MiB");
-    }
-
-    #[test]
-    fn another_encoding_is_named_with_its_line() {
-        assert_eq!(text(Path::new("f"), "\u{feff}ü".as_bytes()).unwrap(), "ü");
-        assert!(
-            failure(text(Path::new("f"), b"a\n\nbcd\xfc\n")).starts_with("f:3: this is not UTF-8")
-        );
     }
 
     #[test]

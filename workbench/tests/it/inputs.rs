@@ -1,5 +1,7 @@
 //! `diff --input`
 
+mod secrets;
+
 use std::fs::File;
 use std::os::unix::fs::symlink;
 
@@ -80,6 +82,9 @@ fn tables_and_paths_give_the_findings_of_the_plain_list() {
     for name in ["header.csv", "quoted.csv", "second.csv", "tab.tsv"] {
         assert_eq!(read(name, ""), plain, "{name}");
     }
+    let table = format!("\u{feff}{}", std::fs::read_to_string(sample("tab.tsv")).unwrap());
+    scratch.write("utf16.txt", Vec::from_iter(table.encode_utf16().flat_map(u16::to_le_bytes)));
+    assert_eq!(outcome(&scratch.results(0, "diff --peer url --input utf16.txt", &[])), plain);
     assert_eq!(read("paths.txt", "--public-url https://tickets.example/"), plain);
 }
 
