@@ -2,13 +2,14 @@
 # Installs the pinned libraries and linters into .sdks/ at the repository root, and builds the Go
 # adapter there. An install is repeated only when its lock file changes.
 # --survey adds the libraries that survey.json's quick peers do without, and --history adds to those
-# the releases of history.json. --hops adds Express and Flask, for the servers of hops/.
+# the releases of history.json. --mutants adds to those pytest and the libraries' own tests.
+# --hops adds Express and Flask, for the servers of hops/.
 set -eu
 
 case ${1-} in
-'' | --survey | --history | --hops) ;;
+'' | --survey | --history | --mutants | --hops) ;;
 *)
-    echo "usage: install.sh [--survey | --history | --hops]" >&2
+    echo "usage: install.sh [--survey | --history | --mutants | --hops]" >&2
     exit 2
     ;;
 esac
@@ -111,6 +112,25 @@ install_history() {
     done
 }
 
+# The tests in the source packages of the libraries that mutants/libraries.json lists.
+install_own_tests() {
+    names=$(node -p 'require(process.argv[1]).libraries.flatMap(({ tests = [] }) => tests).join(" ")' \
+        "$adapters/mutants/libraries.json")
+    for name in $names; do
+        pin=$(grep -h "^$name==" "$adapters/python/requirements.txt" "$adapters/survey/requirements.txt")
+        folder=$sdks/mutants/tests/$name
+        if [ ! -e "$folder/$pin" ]; then
+            echo "Unpacking the tests of $pin" >&2
+            rm -rf "$folder"
+            "$sdks/python/bin/python" -m pip download --quiet --no-deps --no-binary "$name" \
+                --dest "$folder" "$pin"
+            tar -xzf "$folder"/*.tar.gz -C "$folder" --strip-components 1 --no-wildcards-match-slash \
+                --wildcards '*/test*'
+            touch "$folder/$pin"
+        fi
+    done
+}
+
 build_go() {
     # Debian's "1:0.7.0+dfsg-1" is upstream's 0.7.0.
     x_net=$(dpkg-query --show --showformat='${Version}' golang-golang-x-net-dev 2>/dev/null |
@@ -135,4 +155,8 @@ if [ -n "${1-}" ]; then
 fi
 if [ "${1-}" = --history ]; then
     install_history
+fi
+if [ "${1-}" = --mutants ]; then
+    install_more_python mutants
+    install_own_tests
 fi

@@ -7,9 +7,9 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::findings::{cell, list, text};
 use crate::repo;
-use crate::sdks::{Binary, Runner, words};
+use crate::results::{cell, list, text};
+use crate::runner::{Binary, Runner, words};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,13 +45,12 @@ struct Bug {
 
 pub fn run(args: &Args) -> Result<()> {
     let runner = Runner::new(&args.binary, Some("--history"), "history")?;
-    let file = std::fs::read_to_string(repo::root().join("workbench/adapters/history.json"))?;
     let mut table = String::from(
         "\n| Package | Releases | Bug | Found in the old | Gone in the new |\n|---|---|---|---|---|\n",
     );
     let (mut total, mut found, mut gone) = (0, 0, 0);
     for Library { package, profile, command, bugs } in
-        serde_json::from_str::<History>(&file)?.libraries
+        repo::json::<History>("workbench/adapters/history.json")?.libraries
     {
         let name = package.split_once(':').map_or(&*package, |(_, name)| name);
         let mut results = BTreeMap::new();

@@ -1,5 +1,6 @@
 //! Chores for this repository: `cargo xtask --help`.
 
+mod adapters;
 mod bench;
 mod corpus;
 mod coverage;
@@ -9,8 +10,11 @@ mod fuzz;
 mod fuzzer;
 mod history;
 mod hops;
+mod library_mutants;
 mod mutants;
 mod repo;
+mod results;
+mod runner;
 mod sdks;
 
 use std::process::ExitCode;
@@ -36,6 +40,11 @@ enum Chore {
     Dist(dist::Args),
     /// Count the bugs of earlier releases of those that are found, and seen gone in later ones
     History(history::Args),
+    /// Mutate published libraries, and count the mutants that turn the gate red
+    LibraryMutants(library_mutants::Args),
+    /// The peer that `library-mutants` starts
+    #[command(hide = true)]
+    Tee(library_mutants::tee::Args),
     /// Test real proxies and frameworks on loopback, as usually set up and set up safely
     Hops(hops::Args),
     /// Run cargo-mutants on the core, with these arguments, and hold it to a floor
@@ -66,6 +75,8 @@ fn run(chore: Chore) -> anyhow::Result<()> {
         Chore::Sdks(args) => sdks::run(&args),
         Chore::Dist(args) => dist::run(&args),
         Chore::History(args) => history::run(&args),
+        Chore::LibraryMutants(args) => library_mutants::run(&args),
+        Chore::Tee(args) => library_mutants::tee::run(&args),
         Chore::Hops(args) => hops::run(&args),
         Chore::Mutants { args } => mutants::run(&args),
         Chore::Power { args } => {

@@ -22,6 +22,11 @@ pub fn shell() -> Result<Shell> {
     Ok(shell)
 }
 
+/// A JSON file, by its path from the root.
+pub fn json<T: serde::de::DeserializeOwned>(file: &str) -> Result<T> {
+    serde_json::from_str(&shell()?.read_file(file)?).with_context(|| file.to_owned())
+}
+
 /// An empty table that reads well in a terminal and pastes into the manual.
 pub fn table(header: &[&str]) -> Table {
     let mut table = Table::new();

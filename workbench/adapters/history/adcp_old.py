@@ -6,6 +6,8 @@ from adcp import signing
 
 from protocol import Case, Fields, Json, serve
 
+SEEN = signing.InMemoryReplayStore()
+
 
 def sign(case: Case) -> Fields:
     digest = case.covers("content-digest")
@@ -18,7 +20,7 @@ def sign(case: Case) -> Fields:
 def verify(case: Case) -> bool:
     offer = signing.VerifierCapability(covers_content_digest="either")
     given: Json = {"jwks_resolver": lambda kid: case.key.jose() | {"kid": kid}, "operation": ""}
-    options = signing.VerifyOptions(now=time.time(), capability=offer, **given)
+    options = signing.VerifyOptions(now=time.time(), capability=offer, replay_store=SEEN, **given)
     return bool(signing.verify_request_signature(**case.message.keywords(), options=options))
 
 
@@ -27,7 +29,6 @@ serve(
     package="adcp",
     sign=sign,
     verify=verify,
-    chooses_components=True,
     profiles=["adcp-3.0"],
     algorithms=["ed25519", "ecdsa-p256-sha256"],
     rejections=(signing.SignatureVerificationError, ValueError),

@@ -4,13 +4,13 @@ import * as peer from "../node/index.mjs";
 
 const [packageName, ...profiles] = process.argv.slice(2);
 const sdk = await import(`${packageName}/signing`);
+const replayStore = new sdk.InMemoryReplayStore({ maxEntriesPerKeyid: Infinity });
 
 await peer.serve({
   name: `adcp-sdk-${parseInt(peer.installedVersion(packageName))}`,
   version: peer.installedVersion(packageName),
   profiles,
   algorithms: ["ed25519", "ecdsa-p256-sha256"],
-  choosesComponents: true,
   sign({ profile, message, components, key }) {
     const is32 = profile === "adcp-3.2";
     const digest = is32 || components.some(({ name }) => name === "content-digest");
@@ -28,7 +28,7 @@ await peer.serve({
       adcpVersion: profile.replace("adcp-", ""),
       capability: { supported: true, covers_content_digest: digest, required_for: [] },
       jwks: { resolve: async (/** @type {string} */ kid) => ({ ...peer.joseKey(key), kid }) },
-      replayStore: new sdk.InMemoryReplayStore(),
+      replayStore,
       revocationStore: new sdk.InMemoryRevocationStore(),
     };
     const request = { ...message, headers: peer.joinedHeaders(message.headers) };

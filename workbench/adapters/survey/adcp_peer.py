@@ -6,6 +6,8 @@ from adcp import signing
 
 from protocol import Case, Fields, Json, serve
 
+SEEN = signing.InMemoryReplayStore()
+
 
 def sign(case: Case) -> Fields:
     digest = case.profile == "adcp-3.2" or case.covers("content-digest")
@@ -21,8 +23,7 @@ def verify(case: Case) -> bool:
     offer = signing.VerifierCapability(covers_content_digest="required" if is_32 else "either")
     given: Json = {"jwks_resolver": lambda kid: case.key.jose() | {"kid": kid}, "operation": ""}
     given |= {"signing_profile_version": case.profile.removeprefix("adcp-"), "now": time.time()}
-    # Each set of options has a replay store of its own.
-    options = signing.VerifyOptions(capability=offer, **given)
+    options = signing.VerifyOptions(capability=offer, replay_store=SEEN, **given)
     raw = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in m.headers]
     return bool(signing.verify_request_signature(**m.keywords(), options=options, raw_headers=raw))
 
@@ -32,7 +33,6 @@ serve(
     package="adcp",
     sign=sign,
     verify=verify,
-    chooses_components=True,
     profiles=["adcp-3.0", "adcp-3.2"],
     algorithms=["ed25519", "ecdsa-p256-sha256"],
     rejections=(signing.SignatureVerificationError, ValueError),

@@ -5,13 +5,13 @@ import { CryptographicKey } from "@fedify/vocab";
 import { importSpki } from "@fedify/vocab-runtime";
 import * as peer from "../node/index.mjs";
 
-const spec = "rfc9421";
-const keyid = "https://sigdiff.example/key";
+const [spec, keyid] = /** @type {const} */ (["rfc9421", "https://sigdiff.example/key"]);
 const refuse = () => Promise.reject(new Error("nothing is fetched"));
 
 await peer.serve({
   name: "fedify",
   version: peer.installedVersion("@fedify/fedify"),
+  profiles: ["activitypub", "rfc9421"],
   algorithms: ["rsa-v1_5-sha256", "ed25519"],
   requires: { params: { created: true, keyid } },
   async sign({ message, components, params, key, label }) {

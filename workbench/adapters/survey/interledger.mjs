@@ -9,6 +9,7 @@ await peer.serve({
   name: "interledger",
   version: peer.installedVersion("@interledger/http-signature-utils"),
   requires: { components: ["@method", "@target-uri"] },
+  profiles: ["open-payments", "rfc9421"],
   choosesComponents: true,
   sign({ message, key }) {
     try {

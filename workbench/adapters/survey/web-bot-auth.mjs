@@ -7,6 +7,7 @@ import * as peer from "../node/index.mjs";
 await peer.serve({
   name: "web-bot-auth",
   version: peer.installedVersion("web-bot-auth"),
+  profiles: ["web-bot-auth", "rfc9421"],
   algorithms: ["ed25519", "rsa-pss-sha512"],
   requires: {
     components: ["@authority"],
