@@ -16,7 +16,7 @@ import { join } from "node:path";
  * @typedef {Exchange & {role: "signer", signature_params: string}} SignerCase
  * @typedef {Exchange & {role: "verifier", label?: string}} VerifierCase
  * @typedef {{reject: string, code?: string}} Refusal
- * @typedef {{ok: Record<string, unknown>} | {skip: string} | {crash: string} | Refusal} Answer
+ * @typedef {{ok: Record<string, unknown>} | {skip: string} | {crash: string, trace?: string} | Refusal} Answer
  *
  * @typedef {Record<string, string | number | true>} Params
  * @typedef {{name: string, params?: Params}} Component
@@ -46,8 +46,8 @@ import { join } from "node:path";
  *   What every signature must have. A parameter given as `true` may have any value.
  * @property {("responses" | "trailers" | "targets" | "labels")[]} [takes]
  *   What `sign` and `verify` can be given, beyond a request with one signature.
- * @property {boolean} [choosesComponents] `sign` cannot be told what to cover, so a wish that it
- *   does not meet is skipped.
+ * @property {boolean} [choosesComponents] `sign` cannot be told what to cover, so under
+ *   `rfc9421` a wish that it does not meet is skipped.
  * @property {Record<string, (request: any) => Answer | Promise<Answer>>} [ops] The other operations.
  * @property {("signer" | "verifier")[]} [roles]
  * @property {"building-block"} [kind]
@@ -170,7 +170,8 @@ async function answer(peer, request) {
     const why = Buffer.from(text.slice(0, MAX_REASON_LENGTH)).toString();
     if (error instanceof Skip) return { skip: why };
     const rejection = error instanceof Error && peer.rejection?.(error);
-    return rejection ? { reject: why, ...(rejection === true ? {} : rejection) } : { crash: why };
+    if (!rejection) return { crash: why, trace: Object(error).stack };
+    return { reject: why, ...(rejection === true ? {} : rejection) };
   }
 }
 
@@ -189,7 +190,9 @@ async function answerSign(peer, request) {
     pairs.flatMap(([name, lines]) => [lines].flat().map((l) => /** @type {Field} */ ([name, l]))),
   );
   const input = after["signature-input"]?.join() ?? "";
-  if (peer.choosesComponents && !request.components.every((c) => input.includes(componentId(c)))) {
+  const isMet = request.components.every((wish) => input.includes(componentId(wish)));
+  // Any other profile says what must be covered, and the signer is judged by that.
+  if (peer.choosesComponents && request.profile === "rfc9421" && !isMet) {
     return { skip: "the library chooses what to cover" };
   }
   const headers = Object.entries(after)

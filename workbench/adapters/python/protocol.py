@@ -5,6 +5,7 @@ import importlib.metadata
 import json
 import re
 import sys
+import traceback
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -167,7 +168,7 @@ def serve(
     fields, or only the new ones. `rejections` are what the library raises on purpose; anything else
     is a crash. In `requires`, a parameter given as True may have any value. `takes` is what the
     library can be given, beyond a request with one signature. With `chooses_components` it cannot
-    be told what to cover, so a wish that it does not meet is skipped.
+    be told what to cover, so under `rfc9421` a wish that it does not meet is skipped.
     """
 
     def answer_sign(request: Json) -> Json:
@@ -176,7 +177,9 @@ def serve(
         before = _lines(case.message.headers)
         after = _lines(sign(case))
         covered = "".join(after.get("signature-input", []))
-        if chooses_components and not all(wish in covered for wish in case.component_ids()):
+        is_met = all(wish in covered for wish in case.component_ids())
+        # Any other profile says what must be covered, and the signer is judged by that.
+        if chooses_components and case.profile == "rfc9421" and not is_met:
             raise Skip("the library chooses what to cover")
         new = [n for n in after if n not in before or ", ".join(after[n]) != ", ".join(before[n])]
         return {"headers": [[field, line] for field in new for line in after[field]]}
@@ -268,7 +271,7 @@ class Peer:
             code = self.error_code(error)
             return {**answer, "code": code} if code else answer
         except Exception as error:
-            return {"crash": repr(error)[:MAX_REASON_LENGTH]}
+            return {"crash": repr(error)[:MAX_REASON_LENGTH], "trace": traceback.format_exc()}
 
 
 def building_block(
