@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/url"
 	"os"
+	"runtime/debug"
 )
 
 type object = map[string]any
@@ -53,7 +54,7 @@ func compute(r request) (object, error) {
 func answer(r request) (reply object) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			reply = object{"crash": fmt.Sprint(cause)}
+			reply = object{"crash": fmt.Sprint(cause), "trace": string(debug.Stack())}
 		}
 	}()
 	reply, err := compute(r)

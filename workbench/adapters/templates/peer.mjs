@@ -40,7 +40,7 @@ async function answer(request) {
   } catch (error) {
     // The round trip replaces half a surrogate pair, which is not valid in the protocol.
     const why = Buffer.from(String(error)).toString();
-    return isRejection(error) ? { reject: why } : { crash: why };
+    return isRejection(error) ? { reject: why } : { crash: why, trace: Object(error).stack };
   }
 }
 

@@ -1,14 +1,14 @@
-"""A sigdiff peer. Edit `compute`, then run:  sigdiff diff --peer-cmd 'python3 peer.py'
+"""A sigdiff peer. Edit `sigdiff_compute`, then run:
 
-Standard output carries the protocol, so log to sys.stderr.
+    sigdiff diff --peer-cmd 'python3 peer.py'
+
+Every name here starts with "sigdiff", so that none clashes with yours. Standard output carries the
+protocol, so log to sys.stderr.
 """
 
-import json
-import sys
 from typing import Any
-from urllib.parse import urlsplit
 
-HELLO = {
+SIGDIFF_HELLO = {
     "sigdiff": 1,
     "name": "my-sdk",
     "version": "0.1.0",
@@ -18,34 +18,45 @@ HELLO = {
 }
 
 # What your code raises on purpose, to refuse an input. Anything else is a crash.
-REJECTIONS = (ValueError,)
+SIGDIFF_REJECTIONS = (ValueError,)
 
 
-def compute(request: dict[str, Any]) -> dict[str, Any]:
+def sigdiff_compute(request: dict[str, Any]) -> dict[str, Any]:
     if request["op"] == "url":
         # CALL YOUR CODE HERE, in place of Python's URL parser.
+        from urllib.parse import urlsplit
+
         url = urlsplit(request["url"])
         url = url._replace(netloc=url.netloc.rpartition("@")[2], fragment="")
         return {"ok": {"target_uri": url.geturl(), "authority": url.netloc}}
-    # To test more, add the operation to HELLO["ops"] and answer it:
+    # To test more, add the operation to SIGDIFF_HELLO["ops"] and answer it:
     #   "token": {"ok": {"hex": decode(request["token"]).hex()}}
     #   "base":  {"ok": {"base": signature_base(request["message"], request["signature_params"])}}
     # A message has "method", "url" and "headers": [[name, value], ...], or a "status" instead.
     return {"skip": "not implemented"}
 
 
-def answer(request: dict[str, Any]) -> dict[str, Any]:
+def sigdiff_answer(request: dict[str, Any]) -> dict[str, Any]:
+    import traceback
+
     try:
-        return compute(request)
-    except REJECTIONS as error:
+        return sigdiff_compute(request)
+    except SIGDIFF_REJECTIONS as error:
         return {"reject": str(error)}
     except Exception as error:
-        return {"crash": repr(error)}
+        return {"crash": repr(error), "trace": traceback.format_exc()}
 
 
-if __name__ == "__main__":
-    print(json.dumps(HELLO), flush=True)
+def sigdiff_serve() -> None:
+    import json
+    import sys
+
+    print(json.dumps(SIGDIFF_HELLO), flush=True)
     # Bytes in and ASCII out, so the locale plays no part.
     for line in sys.stdin.buffer:
         request = json.loads(line)
-        print(json.dumps({"id": request["id"], **answer(request)}), flush=True)
+        print(json.dumps({"id": request["id"], **sigdiff_answer(request)}), flush=True)
+
+
+if __name__ == "__main__":
+    sigdiff_serve()
