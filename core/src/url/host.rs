@@ -18,7 +18,21 @@ pub(super) fn rewrite(
 ) -> Result<(), Error> {
     let Range { start, end } = origin.host_and_port;
     let url = out.input.as_bytes();
-    let host_end = if let Some(host_end) = plain_name_end(url, start..end) {
+    let plain_end = plain_name_end(url, start..end);
+    if let Some(host_end) = plain_end.filter(|_| origin.userinfo.is_empty()) {
+        // One edit for both, and no branch on which of them is in upper case.
+        if find_in(url, 0..host_end, |b| b.within(b'A', b'Z')) < host_end {
+            out.lowercase_start(host_end);
+        }
+        return rewrite_port(host_end, origin, out);
+    }
+    if !origin.scheme_is_lowercase {
+        out.replace(0..origin.userinfo.start).push_str(origin.prefix);
+    }
+    if !origin.userinfo.is_empty() {
+        out.replace(origin.userinfo.clone());
+    }
+    let host_end = if let Some(host_end) = plain_end {
         lowercase(start..host_end, out);
         host_end
     } else if url.get(start) == Some(&b'[') {
@@ -31,10 +45,18 @@ pub(super) fn rewrite(
         name(start..host_end, profile, role, out)?;
         host_end
     };
-    if host_end < end {
-        port(host_end..end, origin.default_port, out)?;
-    }
-    Ok(())
+    rewrite_port(host_end, origin, out)
+}
+
+/// Rewrites the port, if one follows the host.
+#[inline(always)]
+pub(super) fn rewrite_port(
+    host_end: usize,
+    origin: &Origin,
+    out: &mut Rewriter<'_>,
+) -> Result<(), Error> {
+    let end = origin.host_and_port.end;
+    if host_end < end { port(host_end..end, origin.default_port, out) } else { Ok(()) }
 }
 
 /// Where the host ends, if it is a name that needs no check: words that each start with a letter,

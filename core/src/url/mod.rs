@@ -7,8 +7,12 @@ mod path;
 mod rewriter;
 mod split;
 
+use std::ops::Range;
+
 use crate::{Code, Error, ErrorKind, Profile, Role, limits};
+use fast::Canonical;
 use rewriter::Rewriter;
+use split::Origin;
 
 /// A URL as a signature covers it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,32 +84,34 @@ pub fn canonicalize<'a>(
     role: Role,
     buffer: &'a mut String,
 ) -> Result<Url<'a>, Error> {
-    match fast::recognize_canonical(url.as_bytes()) {
-        Some(host) => Ok(Url { target_uri: url, path_start: host.end, authority: &url[host] }),
-        None => rewrite(url, profile, role, buffer)
-            .map_err(|e| e.under(profile, Code::TargetUriMalformed)),
-    }
+    let host = match fast::recognize(url.as_bytes()) {
+        Canonical::Whole(host) => {
+            return Ok(Url { target_uri: url, path_start: host.end, authority: &url[host] });
+        }
+        Canonical::UpToHost(host) => Some(host),
+        Canonical::Unknown => None,
+    };
+    rewrite(url, host, profile, role, buffer)
+        .map_err(|e| e.under(profile, Code::TargetUriMalformed))
 }
 
-/// The general path, which decides every URL.
+/// The general path, which decides every URL. It starts after `canonical_host`, if it has one.
 fn rewrite<'a>(
     url: &'a str,
+    canonical_host: Option<Range<usize>>,
     profile: Profile,
     role: Role,
     buffer: &'a mut String,
 ) -> Result<Url<'a>, Error> {
-    if url.len() > limits::URL_BYTES {
-        return Err(ErrorKind::UrlTooLong.at(limits::URL_BYTES));
-    }
-    let origin = split::origin(url)?;
     let mut out = Rewriter::new(url, buffer);
-    if !origin.scheme_is_lowercase {
-        out.replace(0..origin.userinfo.start).push_str(origin.prefix);
-    }
-    if !origin.userinfo.is_empty() {
-        out.replace(origin.userinfo.clone());
-    }
-    host::rewrite(&origin, profile, role, &mut out)?;
+    let resumed = canonical_host.and_then(|host| Some((host.end, split::around(host, url)?)));
+    let origin = match resumed {
+        Some((host_end, origin)) => {
+            host::rewrite_port(host_end, &origin, &mut out)?;
+            origin
+        }
+        None => rewrite_origin(profile, role, &mut out)?,
+    };
     let path_start = origin.host_and_port.end;
     let authority = origin.prefix.len()..out.position_of(path_start);
     let has_path = url.as_bytes().get(path_start) == Some(&b'/');
@@ -142,4 +148,14 @@ fn rewrite<'a>(
         return Err(ErrorKind::UrlTooLong.at(url.len()));
     }
     Ok(result)
+}
+
+#[inline(always)]
+fn rewrite_origin(profile: Profile, role: Role, out: &mut Rewriter<'_>) -> Result<Origin, Error> {
+    if out.input.len() > limits::URL_BYTES {
+        return Err(ErrorKind::UrlTooLong.at(limits::URL_BYTES));
+    }
+    let origin = split::origin(out.input)?;
+    host::rewrite(&origin, profile, role, out)?;
+    Ok(origin)
 }

@@ -23,6 +23,22 @@ impl<'a> Rewriter<'a> {
         self.buffer
     }
 
+    /// As the first edit, lowercases the input up to `end`.
+    #[inline]
+    pub fn lowercase_start(&mut self, end: usize) {
+        // A fixed length is copied and lowercased without a loop, whose end would be mispredicted.
+        const USUAL: usize = 32;
+        match self.input.get(..USUAL).filter(|_| end <= USUAL) {
+            Some(start) => {
+                self.buffer.push_str(start);
+                self.buffer[..USUAL].make_ascii_lowercase();
+                self.buffer.truncate(end);
+                self.done = end;
+            }
+            None => self.replace(end..end).make_ascii_lowercase(),
+        }
+    }
+
     /// Where the input's `offset`, which no edit has passed, lands in the output.
     #[inline]
     pub fn position_of(&self, offset: usize) -> usize {

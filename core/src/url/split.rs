@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::scan::{Block, find};
 use crate::{Error, ErrorKind};
 
+/// Each prefix with its default port.
+const SCHEMES: [(&str, u32); 2] = [("http://", 80), ("https://", 443)];
+
 /// Everything before the path.
 pub(super) struct Origin {
     /// `http://` or `https://`.
@@ -33,7 +36,7 @@ pub(super) fn origin(url: &str) -> Result<Origin, Error> {
     if !(secure | ((head | http_case) << 8 == http << 8)) {
         return Err(bad_start(url));
     }
-    let (prefix, default_port) = [("http://", 80), ("https://", 443)][usize::from(secure)];
+    let (prefix, default_port) = SCHEMES[usize::from(secure)];
     // The colon of `http:` has that bit too.
     let scheme_is_lowercase = head & https_case == https_case;
     let mut host = prefix.len();
@@ -54,6 +57,25 @@ pub(super) fn origin(url: &str) -> Result<Origin, Error> {
             Some(&byte) => return Err(bad_character(byte, end)),
         }
     }
+}
+
+/// The origin, if a host that follows a lowercase scheme has only a port between it and the path.
+/// Otherwise that host may turn out to be userinfo.
+#[inline]
+pub(super) fn around(host: Range<usize>, url: &str) -> Option<Origin> {
+    let bytes = url.as_bytes();
+    let end = match bytes[host.end] {
+        b':' => find(bytes, host.end + 1, |b| !b.within(b'0', b'9')),
+        _ => host.end,
+    };
+    let (prefix, default_port) = SCHEMES[usize::from(host.start > "http://".len())];
+    (bytes.get(end) == Some(&b'/')).then_some(Origin {
+        prefix,
+        scheme_is_lowercase: true,
+        default_port,
+        userinfo: host.start..host.start,
+        host_and_port: host.start..end,
+    })
 }
 
 /// Checks the query and the fragment, and returns where the fragment begins.

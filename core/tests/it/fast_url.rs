@@ -67,3 +67,27 @@ fn ordinary_urls_take_it() {
         assert!(takes_fast_path(url), "{url}");
     }
 }
+
+#[test]
+fn the_general_path_goes_on_from_a_canonical_host() {
+    // Empty userinfo changes no answer, but has the general path start from the scheme.
+    let answer = |url: &str| {
+        let mut buffer = String::new();
+        let url = canonicalize(url, Profile::Adcp32, Role::Verifier, &mut buffer);
+        url.map(|url| [url.target_uri(), url.authority()].map(String::from)).map_err(|it| it.kind())
+    };
+    let ports = ["", ":", ":80", ":443", ":0443", ":8443", ":65536", ":8a", ":80:", ":80@b.test"];
+    for scheme in ["http", "https", "HTTP", "httpS"] {
+        for length in 1..40 {
+            for label in ["a", "A", "1", "a."].map(|letter| "b".repeat(length) + "." + letter) {
+                for port in ports {
+                    for rest in ["", "/", "?Q", "/A/../%7eB?é", "/A/./%2f?Q#é"] {
+                        let after = format!("{label}{port}{rest}");
+                        let whole = answer(&format!("{scheme}://@{after}"));
+                        assert_eq!(answer(&format!("{scheme}://{after}")), whole, "{after}");
+                    }
+                }
+            }
+        }
+    }
+}
