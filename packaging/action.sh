@@ -39,7 +39,9 @@ fi
 
 reports=$(mktemp -d "$RUNNER_TEMP/sigdiff-XXXXXX")
 echo "reports=$reports" >>"$GITHUB_OUTPUT"
-flags=(--html "$reports/report.html" --junit "$reports/junit.xml" --json "$reports/results.json")
+flags=(diff)
+[ -z "${FUZZ-}" ] || flags=(fuzz --time "$FUZZ" --corpus "$CORPUS")
+flags+=(--html "$reports/report.html" --junit "$reports/junit.xml" --json "$reports/results.json")
 [ -z "$PEER_CMD" ] || flags+=(--peer-cmd "$PEER_CMD")
 [ -z "$BASELINE" ] || flags+=(--baseline "$BASELINE")
 add_words "${ARGS//$'\r\n'/$'\n'}"
@@ -48,7 +50,7 @@ add_words "${ARGS//$'\r\n'/$'\n'}"
 resume=$(basename "$reports")-$RANDOM$RANDOM
 echo "::stop-commands::$resume"
 status=0
-NO_COLOR=1 sigdiff diff "${flags[@]}" >"$reports/report.txt" 2>"$reports/errors.txt" || status=$?
+NO_COLOR=1 sigdiff "${flags[@]}" >"$reports/report.txt" 2>"$reports/errors.txt" || status=$?
 cat "$reports/report.txt" "$reports/errors.txt"
 echo "::$resume::"
 

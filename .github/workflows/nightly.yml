@@ -100,6 +100,34 @@ jobs:
             target/sdks
             target/hops/*.txt
 
+  fuzz-survey:
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    timeout-minutes: 300
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 20
+      - run: .ci/install
+      - id: corpus
+        uses: actions/cache/restore@v6
+        with:
+          path: survey-corpus
+          key: survey-corpus-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: survey-corpus-
+      - run: cargo xtask explore survey --time 600 --corpus survey-corpus
+      - if: always()
+        uses: actions/cache/save@v6
+        with:
+          path: survey-corpus
+          key: ${{ steps.corpus.outputs.cache-primary-key }}
+      - if: always()
+        uses: actions/upload-artifact@v7
+        with:
+          name: fuzz-survey
+          path: target/explore/*.*
+
   mutants:
     runs-on: ubuntu-latest
     timeout-minutes: 120

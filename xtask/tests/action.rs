@@ -31,19 +31,28 @@ fn nothing_is_expanded_and_a_line_break_is_a_space() {
 
 #[test]
 fn an_open_quote_is_named() {
-    let output = step("--header \"A: b");
+    let output = step("--header \"A: b", "");
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("`args` opens a \""));
 }
 
+#[test]
+fn a_time_to_fuzz_changes_the_command() {
+    for (fuzz, start) in
+        [("", "\n<diff><--html>"), ("9", "\n<fuzz><--time><9><--corpus><a b><--html>")]
+    {
+        assert!(String::from_utf8_lossy(&step("", fuzz).stdout).contains(start), "{fuzz}");
+    }
+}
+
 /// What the command gets after the flags that the step itself adds.
 fn words(args: &str) -> String {
-    let output = String::from_utf8(step(args).stdout).expect("text");
+    let output = String::from_utf8(step(args, "").stdout).expect("text");
     let (_, rest) = output.split_once("results.json>").expect("the command ran");
     rest.rsplit_once("::sigdiff-").expect("the step ended").0.to_owned()
 }
 
-fn step(args: &str) -> Output {
+fn step(args: &str, fuzz: &str) -> Output {
     let folder = tempfile::tempdir().expect("a folder");
     let stand_in = folder.path().join("sigdiff/bin/sigdiff");
     fs::create_dir_all(folder.path().join("sigdiff/bin")).expect("a folder");
@@ -58,7 +67,13 @@ fn step(args: &str) -> Output {
         .current_dir(&folder)
         .env("RUNNER_TEMP", folder.path())
         .envs([("GITHUB_OUTPUT", "output"), ("GITHUB_STEP_SUMMARY", "summary")])
-        .envs([("PEER_CMD", ""), ("BASELINE", ""), ("ARGS", args)])
+        .envs([
+            ("PEER_CMD", ""),
+            ("BASELINE", ""),
+            ("ARGS", args),
+            ("FUZZ", fuzz),
+            ("CORPUS", "a b"),
+        ])
         .output()
         .expect("bash starts")
 }
