@@ -82,7 +82,7 @@ pub fn verify(bytes: &[u8]) -> Result<(), Failure> {
     let derivation =
         Derivation::of(&Case::new(Profile::Rfc9421, Role::Verifier, Input::Base(Box::new(input))));
     let suspects = suspects(&derivation.sketch, Hints::default());
-    suspects.likely.iter().chain(&suspects.guesses).for_each(|hop| _ = derivation.under([hop]));
+    suspects.all().for_each(|hop| _ = derivation.under([hop]));
     Ok(())
 }
 

@@ -1,41 +1,32 @@
-//! A case's result under readings.
+//! A case, with what the core makes of it kept for many runs under readings.
 
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use sigdiff_core::{Error, ErrorKind};
+use sfv::FieldType as _;
+use sigdiff_core::{Error, ErrorKind, Role};
 
-use super::lines::CoreLine;
-use super::{Applied, Effect, View};
-use crate::case::sketch::{Sketch, UrlParts};
+use super::applied::Applied;
+use super::covered::Covered;
+use super::view::View;
+use crate::case::base::{BaseLine, PARAMS};
+use crate::case::sketch::{Component, Draft, List, Sketch, UrlParts};
 use crate::case::{Case, Input, Output, evaluate};
 
-/// A case, with what the core makes of it kept for many derivations.
 pub(crate) struct Derivation {
     pub sketch: Sketch,
     pub(super) core: Result<Output, Error>,
     url_refusal: OnceLock<Option<ErrorKind>>,
-    pub(super) lines: OnceLock<Vec<CoreLine>>,
+    lines: OnceLock<Vec<CoreLine>>,
     /// The URL as each parser has read it.
     parsed: Mutex<Vec<(Applied, Option<UrlParts>)>>,
 }
 
-/// One derivation under one list of readings.
-pub(super) struct Run<'a> {
-    pub derivation: &'a Derivation,
-    readings: &'a [&'a Applied],
-    /// Every check is left out.
-    is_lenient: bool,
-    /// The readings that changed something on the way. A later one may have undone it.
-    pub touched: Vec<usize>,
-    /// The last of the core's refusals that the readings did not pass over.
-    upheld: Option<ErrorKind>,
-}
-
-/// What a [`Run`] came to.
-struct Trace {
-    output: Option<Output>,
-    touched: Vec<usize>,
-    upheld: Option<ErrorKind>,
+/// A line as the core writes it.
+pub(super) struct CoreLine {
+    pub identifier: String,
+    /// Where the core refuses: what code without that check would write.
+    pub value: String,
+    pub refusal: Option<ErrorKind>,
 }
 
 impl Derivation {
@@ -53,45 +44,6 @@ impl Derivation {
         }
     }
 
-    /// The result under `readings`, or None for a refusal. With none, it is the core's.
-    pub fn under<'a>(&self, readings: impl IntoIterator<Item = &'a Applied>) -> Option<Output> {
-        self.run(&in_order(readings), false).output
-    }
-
-    /// The refusal of the core's that stands under `readings`. It may lie behind the first.
-    pub fn upheld<'a>(&self, readings: impl IntoIterator<Item = &'a Applied>) -> Option<ErrorKind> {
-        let Trace { output, upheld, .. } = self.run(&in_order(readings), false);
-        upheld.filter(|_| output.is_none())
-    }
-
-    /// As `under`, with every check left out as well.
-    pub fn leniently<'a>(&self, readings: impl IntoIterator<Item = &'a Applied>) -> Option<Output> {
-        self.run(&in_order(readings), true).output
-    }
-
-    /// As `under`, with the readings that the result depends on.
-    pub fn traced<'a>(
-        &self,
-        readings: impl IntoIterator<Item = &'a Applied>,
-    ) -> (Option<Output>, Vec<&'a Applied>) {
-        let readings = in_order(readings);
-        let Trace { output, touched, .. } = self.run(&readings, false);
-        if output.as_ref() == self.core.as_ref().ok() {
-            return (output, Vec::new());
-        }
-        let mut needed: Vec<_> = (0..readings.len())
-            .filter(|index| touched.contains(index))
-            .map(|index| readings[index])
-            .collect();
-        for index in (0..needed.len()).rev() {
-            let others = [&needed[..index], &needed[index + 1..]].concat();
-            if !others.is_empty() && self.run(&others, false).output == output {
-                needed = others;
-            }
-        }
-        (output, needed)
-    }
-
     /// The view that each value of the result shows, if it shows the URL.
     pub fn views(&self) -> Vec<Option<View>> {
         match (&self.sketch.draft, &self.sketch.url) {
@@ -104,17 +56,6 @@ impl Derivation {
             (None, Some(_)) => vec![Some(View::TargetUri), Some(View::Authority)],
             (None, None) => Vec::new(),
         }
-    }
-
-    /// The case as those of `readings` that change the request leave it.
-    pub(super) fn after(&self, readings: Vec<&Applied>) -> Self {
-        let mut sketch = self.sketch.clone();
-        for applied in in_order(readings) {
-            if let Effect::Request(change) = applied.reading().effect {
-                change(&mut sketch, &applied.value);
-            }
-        }
-        Self::of(&sketch.to_case())
     }
 
     pub(super) fn url_refusal(&self) -> Option<ErrorKind> {
@@ -140,82 +81,74 @@ impl Derivation {
         url
     }
 
-    fn run(&self, readings: &[&Applied], is_lenient: bool) -> Trace {
-        let mut run =
-            Run { derivation: self, readings, is_lenient, touched: Vec::new(), upheld: None };
-        let mut changed: Option<Sketch> = None;
-        for (index, applied, effect) in run.effects() {
-            match effect {
-                Effect::Refuses(refuses) if !is_lenient && refuses(&self.sketch) => {
-                    return Trace { output: None, touched: vec![index], upheld: None };
-                }
-                Effect::Request(change) => {
-                    let before = changed.as_ref().unwrap_or(&self.sketch);
-                    let mut sketch = before.clone();
-                    change(&mut sketch, &applied.value);
-                    if sketch != *before {
-                        run.touch(index);
-                        changed = Some(sketch);
-                    }
-                }
-                _ => {}
+    pub(super) fn core_lines(&self) -> &[CoreLine] {
+        self.lines.get_or_init(|| match (&self.core, &self.sketch.draft) {
+            (Ok(output), _) => BaseLine::all(output.base.as_deref().unwrap_or_default())
+                .map(|line| CoreLine {
+                    identifier: line.identifier.into(),
+                    value: line.value.into(),
+                    refusal: None,
+                })
+                .collect(),
+            (Err(_), Some(draft)) => {
+                let written = draft.list.join();
+                let strict = sfv::Parser::new(&written).parse::<sfv::List>().ok();
+                let last = CoreLine {
+                    identifier: format!("\"{PARAMS}\""),
+                    value: strict.and_then(|list| list.serialize()).unwrap_or(written),
+                    refusal: None,
+                };
+                let components = draft.list.components.iter();
+                components
+                    .map(|component| self.line_alone(draft, component))
+                    .chain([last])
+                    .collect()
             }
-        }
-        let changed = changed.map(|sketch| Self::of(&sketch.to_case()));
-        let mut run = Run { derivation: changed.as_ref().unwrap_or(self), ..run };
-        Trace { output: run.output(), touched: run.touched, upheld: run.upheld }
-    }
-}
-
-impl<'a> Run<'a> {
-    pub fn effects(&self) -> impl Iterator<Item = (usize, &'a Applied, Effect)> + Clone + use<'a> {
-        let readings = self.readings.iter().enumerate();
-        readings.map(|(index, &applied)| (index, applied, applied.reading().effect))
+            (Err(_), None) => Vec::new(),
+        })
     }
 
-    pub fn touch(&mut self, index: usize) {
-        self.touched.push(index);
-    }
-
-    /// Whether the check behind one of the core's refusals is left out.
-    pub fn passes(&mut self, kind: ErrorKind) -> bool {
-        let name = std::cell::LazyCell::new(|| format!("{kind:?}"));
-        let found = self.effects().find(|(_, applied, effect)| {
-            matches!(effect, Effect::Unchecked) && applied.value == *name
+    /// The core stops at its first refusal, so it is asked for one component at a time.
+    fn line_alone(&self, draft: &Draft, component: &Component) -> CoreLine {
+        let identifier = component.strict();
+        let url_refusal = View::named(component.name()).and_then(|_| self.url_refusal());
+        let refusal = match (self.value_alone(draft, component.clone()), url_refusal) {
+            (Ok(value), None) => return CoreLine { identifier, value, refusal: None },
+            (Ok(_), Some(kind)) | (Err(kind), _) => kind,
+        };
+        let mut bare = Component::of(&format!("\"{}\"", component.name().to_ascii_lowercase()));
+        bare.params = component.params.clone();
+        bare.params.retain(|param| match &**param {
+            "req" => draft.status.is_some(),
+            _ => {
+                param == "tr" || (param.starts_with("name=") && component.name() == "@query-param")
+            }
         });
-        match found {
-            Some((index, ..)) => self.touch(index),
-            None => self.upheld = Some(kind),
-        }
-        found.is_some() || self.is_lenient
-    }
-
-    fn output(&mut self) -> Option<Output> {
-        let Derivation { sketch, core, .. } = self.derivation;
-        if sketch.draft.is_some() {
-            let mut base = self.base()?;
-            for (index, applied, effect) in self.effects() {
-                if let Effect::Text(change) = effect
-                    && let changed = change(&base, &applied.value)
-                    && changed != base
-                {
-                    self.touch(index);
-                    base = changed;
-                }
+        let covered =
+            Covered { sketch: &self.sketch, draft, component: Some(component), value: None };
+        let value = match (refusal, component.name()) {
+            (ErrorKind::MissingMember, _) => None,
+            (ErrorKind::InvalidMethod, _) if self.sketch.profile.is_adcp() => {
+                draft.method.as_deref().map(str::to_uppercase)
             }
-            return Some(Output::base(base));
-        }
-        if sketch.url.is_none() {
-            return core.clone().ok();
-        }
-        let [target_uri, authority] =
-            [View::TargetUri, View::Authority].map(|view| Some(view.text(&self.url(view)?)));
-        Some(Output::url(target_uri?, authority?))
+            (ErrorKind::InvalidMethod, _) => draft.method.clone(),
+            (ErrorKind::InvalidTarget, _) => draft.target.clone(),
+            (ErrorKind::InvalidStatus, _) => draft.status.map(|status| status.to_string()),
+            _ => self.value_alone(draft, bare).ok().or(Some(covered.trimmed_lines().join(", "))),
+        };
+        CoreLine { identifier, value: value.unwrap_or_default(), refusal: Some(refusal) }
     }
-}
 
-fn in_order<'a>(readings: impl IntoIterator<Item = &'a Applied>) -> Vec<&'a Applied> {
-    let mut readings = Vec::from_iter(readings);
-    readings.sort();
-    readings
+    fn value_alone(&self, draft: &Draft, component: Component) -> Result<String, ErrorKind> {
+        let list =
+            List { components: vec![Component { indent: 0, ..component }], ..List::default() };
+        let Sketch { profile, url, token, .. } = &self.sketch;
+        let (url, token, draft) =
+            (url.clone(), token.clone(), Some(Draft { list, ..draft.clone() }));
+        let alone =
+            Sketch { profile: *profile, role: Role::Signer, url, token, draft, signed: None };
+        let output = evaluate(&alone.to_case()).map_err(|error| error.kind())?.output;
+        let base = output.base.unwrap_or_default();
+        Ok(BaseLine::all(&base).next().map(|line| line.value.into()).unwrap_or_default())
+    }
 }

@@ -1,22 +1,15 @@
 //! Constant edits, such as a prefix or another separator. No catalogue can list them, so they are
 //! learned from an answer, and then predict like any reading.
 
-use serde::{Deserialize, Serialize};
+use super::applied::Applied;
+pub(crate) use super::catalogue::edits::{Anchor, Edit, FIELD};
+use super::catalogue::edits::{IN_BASE, IN_LINE, IN_URL, url_part};
 
-use super::catalogue::reading;
-use super::{Applied, Covered, Effect, Reading};
-use crate::case::sketch::{Part, UrlParts};
-
-const IN_URL: &str = "url-edited";
-const IN_LINE: &str = "line-edited";
-const IN_BASE: &str = "base-edited";
 /// A longer edit is a piece of the input, and no constant.
 const LONGEST: usize = 40;
 
 /// The site of a change to a base that belongs to no one line's value.
 pub(crate) const WHOLE_BASE: &str = "base";
-/// The site of a change to any field's value.
-pub(crate) const FIELD: &str = "field";
 
 /// One text, and what stands in its place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,19 +19,6 @@ pub(crate) struct Change {
     pub ours: String,
     pub theirs: String,
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Anchor {
-    Whole,
-    Start,
-    End,
-    Everywhere,
-}
-
-/// The value of a learned reading: site, anchor, what is removed and what is inserted.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Edit(pub String, pub Anchor, pub String, pub String);
 
 impl Change {
     /// What is removed and what is inserted, between a common start and end.
@@ -80,7 +60,7 @@ impl Change {
         edits.retain(|(_, removed, inserted)| removed.len().max(inserted.len()) <= LONGEST);
         let applied = edits.into_iter().filter_map(|(anchor, removed, inserted)| {
             let edit = Edit(site.clone(), anchor, removed.into(), inserted.into());
-            Some(Applied::named(name)?.with_value(serde_json::to_string(&edit).ok()?))
+            Some(Applied::of(name, &serde_json::to_string(&edit).ok()?))
         });
         applied.collect()
     }
@@ -92,53 +72,6 @@ impl Edit {
         let is_learned = [IN_URL, IN_LINE, IN_BASE].contains(&applied.name());
         is_learned.then(|| Self::parse(&applied.value))?
     }
-
-    fn parse(value: &str) -> Option<Self> {
-        serde_json::from_str(value).ok()
-    }
-
-    fn apply(&self, text: &str) -> Option<String> {
-        let Self(_, anchor, removed, inserted) = self;
-        match anchor {
-            Anchor::Whole => (text == removed).then(|| inserted.clone()),
-            Anchor::Start => Some([inserted, text.strip_prefix(removed)?].concat()),
-            Anchor::End => Some([text.strip_suffix(removed)?, inserted].concat()),
-            Anchor::Everywhere => Some(text.replace(removed, inserted)),
-        }
-    }
-}
-
-pub(super) fn readings() -> Vec<Reading> {
-    let learned = |name, effect| {
-        reading(name, None, effect).says("Makes one fixed change", "").with(|_, _| Vec::new())
-    };
-    vec![
-        learned(IN_URL, Effect::Url(|url, _, value| _ = edit_url(url, value))),
-        learned(IN_LINE, Effect::Line(edit_line)),
-        learned(
-            IN_BASE,
-            Effect::Text(|base, value| {
-                Edit::parse(value).and_then(|edit| edit.apply(base)).unwrap_or(base.into())
-            }),
-        ),
-    ]
-}
-
-fn edit_url(url: &mut UrlParts, value: &str) -> Option<()> {
-    let edit = Edit::parse(value)?;
-    let part = url_part(&edit.0)?;
-    url[part] = edit.apply(&url[part])?;
-    Some(())
-}
-
-fn edit_line(line: &Covered<'_>, value: &str) -> Option<String> {
-    let edit = Edit::parse(value)?;
-    let site = if line.name().starts_with('@') { line.name() } else { FIELD };
-    edit.apply(line.value.filter(|_| site == edit.0)?)
-}
-
-fn url_part(site: &str) -> Option<Part> {
-    Part::URL.into_iter().find(|part| part.name() == site)
 }
 
 /// The length in bytes of the start that two texts share.

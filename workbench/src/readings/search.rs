@@ -2,14 +2,66 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 
-use super::{Applied, Derivation, Effect, Views, catalogue, check_left_out};
+use super::applied::{Applied, check_left_out};
+use super::catalogue;
+use super::derivation::Derivation;
+use super::reading::{Effect, Reading};
+use super::view::Views;
 use crate::case::Output;
+
+/// One part of a search.
+#[derive(Default)]
+pub(crate) struct Round {
+    /// They are tried by themselves first, and then in every set.
+    pub given: Vec<Applied>,
+    /// The likeliest first. One that acts on the URL is also tried in each covered component alone.
+    pub candidates: Vec<Applied>,
+    /// Too many, and too seldom right, for a place in every set. Each is tried alone, and beside
+    /// one candidate.
+    pub guesses: Vec<Applied>,
+    /// How many of the candidates and guesses a set may have.
+    pub most: usize,
+    /// The round ends after this many derivations, whatever the case holds.
+    pub budget: usize,
+}
+
+/// The sets of readings of each round in turn, the smaller first, in which each changes something.
+/// `known` holds in all of them, and is listed in none. A round costs nothing until it is reached.
+pub(crate) fn search<'a>(
+    derivation: &'a Derivation,
+    known: &'a [Applied],
+    rounds: impl IntoIterator<Item = Round> + 'a,
+) -> impl Iterator<Item = Attempt> + 'a {
+    rounds.into_iter().flat_map(move |Round { given, candidates, guesses, most, budget }| {
+        let assumed = [known, &given].concat();
+        let alone = (!given.is_empty())
+            .then(|| Attempt { readings: Vec::new(), output: derivation.under(&assumed) });
+        let sets =
+            Search::new(derivation, &assumed, candidates, most, budget).with_guesses(guesses);
+        alone.into_iter().chain(sets).map(move |mut attempt| {
+            attempt.readings.splice(..0, given.iter().cloned());
+            attempt
+        })
+    })
+}
+
+/// As [`search`], with each base once.
+pub(crate) fn search_bases<'a>(
+    derivation: &'a Derivation,
+    known: &'a [Applied],
+    rounds: impl IntoIterator<Item = Round> + 'a,
+) -> impl Iterator<Item = (Vec<Applied>, String)> + 'a {
+    let mut seen = HashSet::new();
+    search(derivation, known, rounds)
+        .filter_map(|attempt| Some((attempt.readings, attempt.output?.base?)))
+        .filter(move |(_, base)| seen.insert(base.clone()))
+}
 
 /// Every reading of the catalogue, with each value that is worth a try. `theirs` holds any results
 /// that the other side is known to have.
 pub(crate) fn candidates(derivation: &Derivation, theirs: &[&str]) -> Vec<Applied> {
-    let with_values = |(position, reading): (usize, &super::Reading)| {
-        let values = (reading.values)(derivation, theirs);
+    let with_values = |(position, reading): (usize, &Reading)| {
+        let values = (reading.values)(&derivation.sketch, theirs);
         values.into_iter().map(move |value| Applied { position, value, views: Views::ALL })
     };
     let left_out = derivation.core.as_ref().err().map(|error| check_left_out(error.kind()));
@@ -22,12 +74,11 @@ pub(crate) struct Attempt {
     pub output: Option<Output>,
 }
 
-/// Sets of readings, the smaller first, in which each changes something. It ends after `budget`
-/// derivations, whatever the case holds.
+/// The sets of one round.
 pub(crate) struct Search<'a> {
     derivation: &'a Derivation,
     /// Readings that are known to hold, and are in no attempt.
-    known: &'a [Applied],
+    known: Vec<Applied>,
     /// Those that change something by themselves come first, in the order given.
     candidates: Vec<Applied>,
     active: usize,
@@ -44,10 +95,9 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// A candidate that acts on the URL is also tried in each covered component alone.
     pub fn new(
         derivation: &'a Derivation,
-        known: &'a [Applied],
+        known: &[Applied],
         candidates: Vec<Applied>,
         most: usize,
         budget: usize,
@@ -74,7 +124,7 @@ impl<'a> Search<'a> {
         active.append(&mut narrowed);
         Self {
             derivation,
-            known,
+            known: known.into(),
             active: active.len(),
             guessed: active.len(),
             candidates: [active, idle].concat(),
@@ -86,9 +136,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Adds candidates that are not worth a place in every set. One that alone gives the same base
-    /// as an earlier candidate joins them, unless it edits lines: two such may part beside a third.
-    pub fn with_guesses(mut self, guesses: Vec<Applied>) -> Self {
+    /// A candidate that alone gives the same base as an earlier one joins the guesses, unless it
+    /// edits lines: two such may part beside a third.
+    fn with_guesses(mut self, guesses: Vec<Applied>) -> Self {
+        if guesses.is_empty() {
+            return self;
+        }
         let base = |more: Option<&Applied>| {
             self.derivation.under(self.known.iter().chain(more)).and_then(|output| output.base)
         };
@@ -103,12 +156,6 @@ impl<'a> Search<'a> {
         let (active, guessed, candidates) =
             (active.len(), active.len() + rest.len(), [active, rest, idle].concat());
         Self { active, guessed, candidates, ..self }
-    }
-
-    /// The first readings that give a base for which `holds` is true.
-    pub fn find_base(self, mut holds: impl FnMut(&str) -> bool) -> Option<(Vec<Applied>, String)> {
-        self.filter_map(|attempt| Some((attempt.readings, attempt.output?.base?)))
-            .find(|(_, base)| holds(base))
     }
 
     fn output(&mut self, set: &[usize]) -> Option<Output> {

@@ -1,7 +1,7 @@
 //! A capture that has the query only as names and values cannot show how it was spelled.
 
 use super::derive::Received;
-use crate::readings::Applied;
+use crate::readings::{Applied, fewest};
 
 /// Takes out of `readings` those that only respell or reorder the query, and says if there were any.
 pub(super) fn set_aside(readings: &mut Vec<Applied>, received: &Received) -> bool {
@@ -10,12 +10,7 @@ pub(super) fn set_aside(readings: &mut Vec<Applied>, received: &Received) -> boo
         Some(Vec::from_iter(base.split('\n').map(decoded)))
     };
     let (before, signed) = (readings.len(), meaning(readings));
-    for position in (0..before).rev() {
-        let others = [&readings[..position], &readings[position + 1..]].concat();
-        if meaning(&others) == signed {
-            *readings = others;
-        }
-    }
+    *readings = fewest(readings.clone(), |others| meaning(others) == signed);
     readings.len() < before
 }
 

@@ -1,10 +1,10 @@
 //! The search of `readings`, with the changes on the way among its candidates.
 
-use std::collections::HashSet;
+use std::iter::once;
 
 use crate::case::Case;
 use crate::readings::hops::{self, Hints, Suspects};
-use crate::readings::{Applied, Derivation, Search, candidates};
+use crate::readings::{Applied, Derivation, Round, candidates, fewest, search_bases};
 
 const MOST_READINGS: usize = 3;
 const COMMONEST_MISTAKES: [&str; 3] = ["trailing-line-feed", "no-space", "crlf"];
@@ -27,60 +27,54 @@ pub(super) fn find(
     let mut of_libraries = candidates(derivation, hints.their_base.as_slice());
     of_libraries.retain(|candidate| candidate.reading().can_change_base());
     // Their base shows their code at work; a request that we hold has been through the hops.
-    // Joined lines hide them from other readings, so a library's like reading goes before that one.
-    let (joining, likely): (Vec<_>, Vec<_>) =
-        suspects.likely.iter().cloned().partition(|hop| hop.name() == "field-rejoined");
     let all = match hints.their_base {
-        Some(_) => [of_libraries, likely, joining.clone()],
-        None => [likely, of_libraries, joining.clone()],
+        Some(_) => [of_libraries, suspects.likely.clone(), suspects.joining.clone()],
+        None => [suspects.likely.clone(), of_libraries, suspects.joining.clone()],
     };
-    let search = Search::new(derivation, known, all.concat(), MOST_READINGS, budget);
-    let mut tried = HashSet::new();
-    let mut holds = |base: &str| tried.insert(base.to_owned()) && holds(base);
-    let (found, base) = (search.with_guesses(suspects.guesses.clone()).find_base(&mut holds))
-        .or_else(|| with_a_guess(derivation, known, &suspects, budget / 3, holds))?;
-    let mut found = hops::taken_apart(found, &suspects);
+    let guesses = suspects.guesses.clone();
+    let first =
+        Round { given: Vec::new(), candidates: all.concat(), guesses, most: MOST_READINGS, budget };
+    let later =
+        once(()).flat_map(|()| rounds_with_a_guess(derivation, known, &suspects, budget / 3));
+    let (found, base) =
+        search_bases(derivation, known, once(first).chain(later)).find(|(_, base)| holds(base))?;
     let gives_it = |readings: &[Applied]| {
         let output = derivation.under(known.iter().chain(readings));
         output.and_then(|output| output.base).as_ref() == Some(&base)
     };
-    for position in (0..found.len()).rev() {
-        let (before, after) = (&found[..position], &found[position + 1..]);
-        let hops = joining.iter().filter(|_| hints.their_base.is_none()).map(std::slice::from_ref);
-        let mut others = [&[][..]].into_iter().chain(hops).map(|hop| [before, hop, after].concat());
-        if let Some(others) = others.find(|others| gives_it(others)) {
-            found = others;
-        }
+    let mut found = fewest(suspects.taken_apart(found), gives_it);
+    // They were tried last, but in a request that we hold they are likelier than a library's like reading.
+    for position in (0..found.len()).filter(|_| hints.their_base.is_none()) {
+        let swapped = |hop: &Applied| {
+            [&found[..position], std::slice::from_ref(hop), &found[position + 1..]].concat()
+        };
+        found = suspects.joining.iter().map(swapped).find(|other| gives_it(other)).unwrap_or(found);
     }
     Some((found, base))
 }
 
 /// Two likely readings and a guess. There is no time for every such three, so the two are changes
 /// on the way or the commonest mistakes.
-fn with_a_guess(
+fn rounds_with_a_guess(
     derivation: &Derivation,
     known: &[Applied],
     suspects: &Suspects,
     budget: usize,
-    mut holds: impl FnMut(&str) -> bool,
-) -> Option<(Vec<Applied>, String)> {
+) -> Vec<Round> {
     let start = derivation.under(known);
     let mistakes = COMMONEST_MISTAKES.iter().filter_map(|name| Applied::named(name));
-    let mut likely = Vec::from_iter(suspects.likely.iter().cloned().chain(mistakes));
+    let mut likely =
+        Vec::from_iter(suspects.likely.iter().chain(&suspects.joining).cloned().chain(mistakes));
     likely.retain(|one| derivation.under(known.iter().chain([one])) != start);
     let mut left = budget;
-    for (position, first) in likely.iter().enumerate() {
+    let round = |(position, first): (usize, &Applied)| {
         let is_another = |other: &&Applied| other.name() != first.name();
-        let [others, guesses] = [&likely[position + 1..], &suspects.guesses]
+        let [candidates, guesses] = [&likely[position + 1..], &suspects.guesses]
             .map(|all| Vec::from_iter(all.iter().filter(is_another).cloned()));
-        left = left.checked_sub((others.len() + 1) * (guesses.len() + 2))?;
-        let known = [known, std::slice::from_ref(first)].concat();
-        let search = Search::new(derivation, &known, others, 2, budget).with_guesses(guesses);
-        if let Some((rest, base)) = search.find_base(&mut holds) {
-            return Some(([vec![first.clone()], rest].concat(), base));
-        }
-    }
-    None
+        left = left.checked_sub((candidates.len() + 1) * (guesses.len() + 2))?;
+        Some(Round { given: vec![first.clone()], candidates, guesses, most: 2, budget })
+    };
+    likely.iter().enumerate().map_while(round).collect()
 }
 
 /// The fewest readings under which `case` gives exactly `theirs`.

@@ -63,7 +63,8 @@ fn what_was_signed_under_random_readings_is_recovered() {
         let derivation = derivation(&request);
         let base_under = |readings: &[_]| derivation.under(readings)?.base;
         let mut all = candidates(&derivation, &[]);
-        all.extend(hops::suspects(&derivation.sketch, Hints::default()).likely);
+        let suspects = hops::suspects(&derivation.sketch, Hints::default());
+        all.extend([suspects.likely, suspects.joining].concat());
         all.retain(|one| {
             base_under(std::slice::from_ref(one)).is_some_and(|base| Some(base) != base_under(&[]))
         });

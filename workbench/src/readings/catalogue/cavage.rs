@@ -1,9 +1,8 @@
 //! The signing string of draft-cavage-http-signatures-12 (2.3), made of a base with the same values.
 
-use super::reading;
 use crate::case::base::PARAMS;
-use crate::readings::Effect::Text;
-use crate::readings::Reading;
+use crate::readings::reading::Effect::Text;
+use crate::readings::reading::{Reading, reading};
 
 pub(in crate::readings) const LAYOUT: &str = "cavage-layout";
 
@@ -11,7 +10,7 @@ pub(in crate::readings) const LAYOUT: &str = "cavage-layout";
 pub(super) fn readings() -> Vec<Reading> {
     vec![
         reading(LAYOUT, None, Text(|base, names| signing_string(base, names).unwrap_or_default()))
-            .with(|_, _| Vec::new())
+            .unsuspected()
             .says("Builds the signing string of the Cavage draft", ""),
     ]
 }

@@ -2,15 +2,13 @@
 
 use sigdiff_core::{Error, ErrorKind, Rule};
 
-use super::reading;
 use crate::case::escapes::{has_broken_escape, is_unreserved};
 use crate::case::sketch::{PLAIN_PARAMS, Part, Sketch, key_of};
-use crate::readings::Effect::{Refuses, Unchecked};
-use crate::readings::{Applied, Reading};
+use crate::readings::reading::Effect::{Refuses, Unchecked};
+use crate::readings::reading::{Reading, reading};
 
 pub(super) fn readings() -> Vec<Reading> {
-    let unchecked =
-        |name, rule: Option<Rule>| reading(name, rule, Unchecked).with(|_, _| Vec::new());
+    let unchecked = |name, rule: Option<Rule>| reading(name, rule, Unchecked).unsuspected();
     vec![
         unchecked("url-unchecked", None).says(
             "Takes URLs that it should refuse",
@@ -79,11 +77,11 @@ pub(super) fn readings() -> Vec<Reading> {
     ]
 }
 
-/// The reading that passes over this refusal. It excuses that one reason, and no other.
-pub(crate) fn check_left_out(kind: ErrorKind) -> Applied {
+/// The name of the reading that passes over this refusal.
+pub(in crate::readings) fn passing_over(kind: ErrorKind) -> &'static str {
     use ErrorKind as Kind;
     use Rule::*;
-    let name = match (kind, Error::from(kind).rule()) {
+    match (kind, Error::from(kind).rule()) {
         (Kind::MissingField | Kind::MissingMember | Kind::MissingQueryParam, _)
         | (Kind::NoRelatedRequest | Kind::RequestOnly | Kind::ResponseOnly, _) => {
             "missing-as-empty"
@@ -101,8 +99,7 @@ pub(crate) fn check_left_out(kind: ErrorKind) -> Applied {
         (_, AdcpDuplicates | AdcpDigest) => "body-fields-unchecked",
         (_, AdcpAuthority) => "host-field-unchecked",
         _ => "url-unchecked",
-    };
-    Applied::named(name).expect("a row of the table").with_value(format!("{kind:?}"))
+    }
 }
 
 fn has(case: &Sketch, part: Part) -> bool {

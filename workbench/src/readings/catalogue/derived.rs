@@ -3,11 +3,11 @@
 use sigdiff_core::Rule;
 
 use super::url::decoded;
-use super::{owned, reading};
 use crate::case::escapes::{encode_where, reencode};
 use crate::case::sketch::{Part, UrlParts};
-use crate::readings::Effect::Line;
-use crate::readings::{Covered, Reading};
+use crate::readings::covered::Covered;
+use crate::readings::reading::Effect::Line;
+use crate::readings::reading::{Reading, owned, reading};
 
 const METHOD: &str = "Write the method as it is sent; AdCP uppercases it.";
 const QUERY: &str = "@query is the query with its ?, and a lone ? if there is none.";

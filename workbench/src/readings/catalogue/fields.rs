@@ -7,11 +7,11 @@ use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 use sigdiff_core::Rule;
 
-use super::{owned, reading};
 use crate::case::sketch::{key_of, split_unquoted};
 use crate::case::value_bytes;
-use crate::readings::Effect::Line;
-use crate::readings::{Covered, Reading};
+use crate::readings::covered::Covered;
+use crate::readings::reading::Effect::Line;
+use crate::readings::reading::{Reading, owned, reading};
 
 const JOIN: &str = "Trim each line of the field, and join them in order with a comma and a space.";
 const UNTOUCHED: &str = "Trim spaces and tabs at the ends of a value, and change nothing else.";

@@ -4,12 +4,11 @@ use std::net::Ipv6Addr;
 
 use sigdiff_core::Rule;
 
-use super::{owned, reading};
 use crate::case::sketch::{Part, UrlParts};
-use crate::readings::Effect::{Parts, Skips, Takes, Url};
-use crate::readings::Reading;
-use crate::readings::Step::*;
-use crate::readings::url::default_port;
+use crate::readings::reading::Effect::{Parts, Skips, Takes, Url};
+use crate::readings::reading::{Reading, owned, reading};
+use crate::readings::steps::Step::*;
+use crate::readings::steps::default_port;
 
 const PORT: &str = "Write the port once, and only if it is not the scheme's default.";
 const AS_GIVEN: &str = "Under plain RFC 9421, normalize only @authority and @scheme.";

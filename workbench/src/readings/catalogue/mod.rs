@@ -3,20 +3,20 @@
 pub(super) mod cavage;
 pub(super) mod checks;
 mod derived;
+pub(super) mod edits;
 mod fields;
+pub(super) mod hops;
 mod host;
 mod params;
 mod resource;
+pub(super) mod signer;
 mod text;
 mod token;
 mod url;
 
 use std::sync::LazyLock;
 
-pub(super) use resource::merged;
-use sigdiff_core::Rule;
-
-use super::{Derivation, Effect, Reading, hops, learned};
+use super::reading::Reading;
 
 /// Of two readings that explain as much, the earlier is named.
 pub(super) static ALL: LazyLock<Vec<Reading>> = LazyLock::new(|| {
@@ -31,36 +31,9 @@ pub(super) static ALL: LazyLock<Vec<Reading>> = LazyLock::new(|| {
         token::readings,
         text::readings,
         hops::readings,
-        hops::forward::readings,
-        learned::readings,
+        signer::readings,
+        edits::readings,
         cavage::readings,
     ];
     kinds.into_iter().flat_map(|readings| readings()).collect()
 });
-
-pub(super) fn reading(
-    name: &'static str,
-    rule: impl Into<Option<Rule>>,
-    effect: Effect,
-) -> Reading {
-    let values = |_: &Derivation, _: &[&str]| vec![String::new()];
-    Reading { name, title: "", mend: "", rule: rule.into(), exceeds: None, effect, values }
-}
-
-impl Reading {
-    pub(super) fn says(self, title: &'static str, mend: &'static str) -> Self {
-        Self { title, mend, ..self }
-    }
-
-    pub(super) fn exceeds(self, name: &'static str) -> Self {
-        Self { exceeds: Some(name), ..self }
-    }
-
-    pub(super) fn with(self, values: fn(&Derivation, &[&str]) -> Vec<String>) -> Self {
-        Self { values, ..self }
-    }
-}
-
-fn owned(values: &[&str]) -> Vec<String> {
-    values.iter().map(|&value| value.into()).collect()
-}

@@ -3,11 +3,11 @@
 use sigdiff_core::Rule;
 
 use super::checks::is_known_parameter;
-use super::{owned, reading};
 use crate::case::base::PARAMS;
-use crate::case::sketch::{List, key_of, split_unquoted};
-use crate::readings::Effect::Line;
-use crate::readings::{Covered, Derivation, Reading};
+use crate::case::sketch::{List, Sketch, key_of, split_unquoted};
+use crate::readings::covered::Covered;
+use crate::readings::reading::Effect::Line;
+use crate::readings::reading::{Reading, owned, reading};
 
 const AS_RECEIVED: &str =
     "Serialize the parameters that were sent, all of them and in their order.";
@@ -124,7 +124,7 @@ fn rebuilt(line: &Covered<'_>, keys: &str) -> Option<String> {
     })
 }
 
-fn orders(_: &Derivation, theirs: &[&str]) -> Vec<String> {
+fn orders(_: &Sketch, theirs: &[&str]) -> Vec<String> {
     let order_in = |base: &&str| {
         let list = List::of(base.rsplit_once(&format!("\"{PARAMS}\":"))?.1.trim());
         Some(Vec::from_iter(list.params.iter().map(|param| key_of(param))).join(","))

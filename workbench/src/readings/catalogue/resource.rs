@@ -3,13 +3,12 @@
 use sigdiff_core::Rule;
 
 use super::url::{decoded, normalized};
-use super::{owned, reading};
 use crate::case::escapes::{decode_where, encode_where, is_unreserved, map_escapes};
-use crate::case::sketch::{Part, UrlParts};
-use crate::readings::Effect::{self, Parts, Skips, Takes, Url};
-use crate::readings::Step::*;
-use crate::readings::url::without_dot_segments;
-use crate::readings::{Derivation, Reading};
+use crate::case::sketch::{Part, Sketch, UrlParts};
+use crate::readings::reading::Effect::{self, Parts, Skips, Takes, Url};
+use crate::readings::reading::{Reading, owned, reading};
+use crate::readings::steps::Step::*;
+use crate::readings::steps::without_dot_segments;
 
 const RAW_PATH: &str = "Take the path from the request as it is sent, not from a router or parser.";
 const RAW_QUERY: &str = "Take the query byte for byte. Do not parse it and write it again.";
@@ -121,8 +120,8 @@ const BY_NAME: &str = "by-name";
 /// The profile's own steps follow a framework's.
 const THEN_NORMALIZED: &str = "then-normalized";
 
-fn by_profile(derivation: &Derivation, _: &[&str]) -> Vec<String> {
-    owned(&[if derivation.sketch.profile.is_adcp() { THEN_NORMALIZED } else { "" }])
+fn by_profile(case: &Sketch, _: &[&str]) -> Vec<String> {
+    owned(&[if case.profile.is_adcp() { THEN_NORMALIZED } else { "" }])
 }
 
 /// Decodes the path as given, and escapes again the ASCII characters that `is_escaped` picks.
@@ -160,7 +159,7 @@ fn encode_path_again(url: &mut UrlParts, _: &UrlParts, kept: &str) {
     url[Part::Path] = encode_where(&decoded(&url[Part::Path]), is_escaped);
 }
 
-pub(in crate::readings) fn merged(path: &str) -> String {
+pub(super) fn merged(path: &str) -> String {
     let mut characters: Vec<_> = path.chars().collect();
     characters.dedup_by(|a, b| (*a, *b) == ('/', '/'));
     String::from_iter(characters)
@@ -173,11 +172,11 @@ fn clean(url: &mut UrlParts, given: &UrlParts, _: &str) {
     url[Part::Path] = if has_escapes_as_given { cleaned } else { normalized(&cleaned) };
 }
 
-fn without_trailing_slash(path: &str) -> String {
+pub(super) fn without_trailing_slash(path: &str) -> String {
     path.strip_suffix('/').filter(|rest| !rest.is_empty()).unwrap_or(path).into()
 }
 
-fn with_trailing_slash(path: &str) -> String {
+pub(super) fn with_trailing_slash(path: &str) -> String {
     format!("{}/", path.strip_suffix('/').unwrap_or(path))
 }
 
@@ -186,11 +185,11 @@ fn without_parameters(path: &str) -> String {
     path[..path[last..].find(';').map_or(path.len(), |at| last + at)].into()
 }
 
-fn without_bare_mark(query: &str) -> String {
+pub(super) fn without_bare_mark(query: &str) -> String {
     if query == "?" { "" } else { query }.into()
 }
 
-fn with_mark(query: &str) -> String {
+pub(super) fn with_mark(query: &str) -> String {
     if query.is_empty() { "?" } else { query }.into()
 }
 

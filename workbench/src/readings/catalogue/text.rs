@@ -1,9 +1,8 @@
 //! Readings of the base's own punctuation.
 
-use super::reading;
 use crate::case::base::{BaseLine, PARAMS};
-use crate::readings::Effect::Text;
-use crate::readings::Reading;
+use crate::readings::reading::Effect::Text;
+use crate::readings::reading::{Reading, reading};
 
 const LINE: &str = "A line is the quoted name with its parameters, a colon, a space and the value.";
 const ENDS: &str = "Join the lines with a line feed, and put none after the last.";

@@ -2,10 +2,9 @@
 
 use sigdiff_core::{Rule, token};
 
-use super::reading;
 use crate::case::sketch::Sketch;
-use crate::readings::Effect::{Refuses, Request};
-use crate::readings::Reading;
+use crate::readings::reading::Effect::{Refuses, Request};
+use crate::readings::reading::{Reading, reading};
 
 const ALPHABET: &str = "AdCP 3.0 uses base64url without padding; the other profiles use standard \
                         base64. Refuse a token that mixes the two.";

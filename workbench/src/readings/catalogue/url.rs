@@ -2,12 +2,12 @@
 
 use sigdiff_core::{Profile, Rule};
 
-use super::{owned, reading};
 use crate::case::escapes::{decode_where, is_unreserved, map_escapes};
 use crate::case::sketch::Part;
-use crate::readings::Effect::{Parser, Parts, Request, Skips, Takes, Verbatim};
-use crate::readings::Step::*;
-use crate::readings::{Reading, parsers};
+use crate::readings::parsers;
+use crate::readings::reading::Effect::{Parser, Parts, Request, Skips, Takes, Verbatim};
+use crate::readings::reading::{Reading, owned, reading};
+use crate::readings::steps::Step::*;
 use crate::support::named::Named;
 
 const AS_SENT: &str = "Take the path and query from the request as they are sent.";

@@ -1,16 +1,17 @@
-//! Which changes on the way are worth a try, and with which values.
+//! The changes that a request which we hold may have been through, by what it shows.
 
 use std::collections::HashSet;
 
-use super::{DECODED, FORWARD, PROXY, query_symbols};
+use super::suspects::Suspects;
 use crate::case::base::BaseLine;
 use crate::case::escapes::hex_byte;
 use crate::case::sketch::{Draft, Part, Sketch, UrlParts, split_unquoted};
-use crate::readings::{Applied, View};
+use crate::readings::applied::Applied;
+use crate::readings::catalogue::hops::*;
+use crate::readings::view::View;
 
 /// Of one kind of value: hosts, prefixes, fields.
 const MOST: usize = 4;
-const LONGEST_VALUE: usize = 2048;
 /// What clients escape in a URL that they are given.
 const CLIENTS_ESCAPE: &str = "[]|{}\"'^`<>";
 
@@ -41,24 +42,17 @@ pub(crate) struct Hints<'a> {
     pub body: Option<&'a [u8]>,
 }
 
-/// Candidates for a search.
-#[derive(Default)]
-pub(crate) struct Suspects {
-    pub likely: Vec<Applied>,
-    /// Too many, and too seldom right, to be tried in threes.
-    pub guesses: Vec<Applied>,
-    /// Those of `likely` that stand for several changes.
-    pub(super) wholes: Vec<(Applied, Vec<Applied>)>,
-}
-
 pub(crate) fn suspects(case: &Sketch, hints: Hints<'_>) -> Suspects {
     let mut suspects = Suspects::default();
     let Some(draft) = &case.draft else { return suspects };
     if let Some(url) = &case.url {
         suspects.of_proxies(url, draft, hints);
         suspects.of_spelling(url);
+        suspects.of_redirects(url);
+        suspects.of_parameters(url);
     }
     suspects.of_fields(draft, hints);
+    suspects.of_values(draft, hints.body);
     suspects
 }
 
@@ -91,15 +85,15 @@ impl Suspects {
         for host in &hosts {
             let root =
                 format!("{}://{host}{}", first(&schemes, &url[Part::Scheme]), first(&prefixes, ""));
-            self.of_root(url, &UrlParts::split(&root), "forwarded-host");
+            self.of_root(url, &UrlParts::split(&root), &FORWARDED_HOST);
         }
         if let Some(root) = hints.public_url {
-            self.of_root(url, &UrlParts::split(root.trim_end_matches('/')), "host-replaced");
+            self.of_root(url, &UrlParts::split(root.trim_end_matches('/')), &HOST);
         }
-        self.add("prefix-stripped", prefixes, usize::MAX);
-        self.add("port-lost", ports, usize::MAX);
-        self.add("other-scheme", [""], 1);
-        self.add("method-changed", members(draft, METHOD_FIELDS), usize::MAX);
+        self.add(&PREFIX_STRIPPED, prefixes, usize::MAX);
+        self.add(&PORT, ports, usize::MAX);
+        self.add(&SCHEME, [""], 1);
+        self.add(&METHOD, members(draft, METHOD_FIELDS), usize::MAX);
         let targets = lines(draft, TARGET_FIELDS).map(|target| {
             let whole = UrlParts::split(target);
             if target.starts_with('/') {
@@ -108,7 +102,7 @@ impl Suspects {
                 [&*whole[Part::Path], &whole[Part::Query]].concat()
             }
         });
-        self.add("target-rewritten", targets.take(MOST), usize::MAX);
+        self.add(&TARGET, targets.take(MOST), usize::MAX);
 
         for line in BaseLine::all(hints.their_base.unwrap_or_default()) {
             let Some(theirs) = View::named(line.name()).map(|view| view.split(line.value)) else {
@@ -116,69 +110,69 @@ impl Suspects {
             };
             let is_other_host = !theirs[Part::Host].is_empty()
                 && !theirs[Part::Host].eq_ignore_ascii_case(&url[Part::Host]);
-            self.add("host-replaced", is_other_host.then(|| theirs.host_and_port()), 0);
-            self.add("port-lost", theirs[Part::Port].strip_prefix(':'), 0);
-            self.add("prefix-stripped", theirs[Part::Path].strip_suffix(&url[Part::Path]), 0);
+            self.add(&HOST, is_other_host.then(|| theirs.host_and_port()), 0);
+            self.add(&PORT, theirs[Part::Port].strip_prefix(':'), 0);
+            self.add(&PREFIX_STRIPPED, theirs[Part::Path].strip_suffix(&url[Part::Path]), 0);
         }
         let (host, port, path) = (&url[Part::Host], &url[Part::Port], &url[Part::Path]);
         let twin = match &**host {
-            "localhost" => "127.0.0.1".into(),
-            "127.0.0.1" => "localhost".into(),
-            _ => host.strip_prefix("www.").map_or(format!("www.{host}"), String::from),
+            "localhost" => Some("127.0.0.1"),
+            "127.0.0.1" => Some("localhost"),
+            _ => None,
         };
-        self.add("host-replaced", [twin + port], 0);
-        self.add("port-lost", USUAL_PORTS.iter().copied(), 0);
-        self.add("prefix-stripped", USUAL_PREFIXES.iter().copied(), 0);
+        self.add(&HOST, twin.map(|twin| [twin, port].concat()), 0);
+        self.add(&PORT, USUAL_PORTS.iter().copied(), 0);
+        self.add(&PREFIX_STRIPPED, USUAL_PREFIXES.iter().copied(), 0);
         self.add(
-            "prefix-added",
+            &PREFIX_ADDED,
             path.match_indices('/').skip(1).take(3).map(|(end, _)| &path[..end]),
             1,
         );
-        self.add("method-changed", (draft.method.as_deref() == Some("GET")).then_some("POST"), 0);
+        self.add(&METHOD, (draft.method.as_deref() == Some("GET")).then_some("POST"), 0);
     }
 
     /// Each difference from what senders call the server's root, and all of them together.
-    fn of_root(&mut self, url: &UrlParts, root: &UrlParts, new_host: &str) {
+    fn of_root(&mut self, url: &UrlParts, root: &UrlParts, new_host: &'static Hop) {
         let differs = |part| !url[part].eq_ignore_ascii_case(&root[part]);
         let parts = [
-            differs(Part::Scheme).then(|| hop("other-scheme", "")),
+            differs(Part::Scheme).then(|| undo(&SCHEME, "")),
             match root[Part::Port].strip_prefix(':') {
                 Some(port) if !differs(Part::Host) && differs(Part::Port) => {
-                    Some(hop("port-lost", port))
+                    Some(undo(&PORT, port))
                 }
                 _ => (differs(Part::Host) || differs(Part::Port))
-                    .then(|| hop(new_host, &root.host_and_port())),
+                    .then(|| undo(new_host, &root.host_and_port())),
             },
-            (!root[Part::Path].is_empty()).then(|| hop("prefix-stripped", &root[Part::Path])),
+            (!root[Part::Path].is_empty()).then(|| undo(&PREFIX_STRIPPED, &root[Part::Path])),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         parts.iter().for_each(|part| self.add(part.name(), [&*part.value], 1));
         if parts.len() > 1 {
-            self.add(PROXY, [root.join()], 1);
-            self.wholes.push((hop(PROXY, &root.join()), parts));
+            self.add(&ROOT, [root.join()], 1);
+            self.wholes.push((undo(&ROOT, &root.join()), parts));
         }
     }
 
     fn of_spelling(&mut self, url: &UrlParts) {
         let (path, query) = (&url[Part::Path], &url[Part::Query]);
-        self.add("escapes-decoded", masks(path, DECODED), 4);
-        self.add("query-escapes-decoded", masks(query, &query_symbols()), 1);
-        self.add("needless-escapes-decoded", masks(path, "-._").into_iter().take(8), 0);
-        self.add("semicolon-rewritten", query.contains(';').then_some(FORWARD), 1);
-        self.add("semicolon-rewritten", masks(query, "&"), 3);
-        self.add("bare-query-dropped", [""], 1);
+        self.add(&ESCAPES, masks(path, DECODED), 4);
+        self.add(&QUERY_ESCAPES, masks(query, DECODED_IN_QUERY), 1);
+        self.add(&NEEDLESS_ESCAPES, masks(path, "-._").into_iter().take(8), 0);
+        self.add(&SEMICOLON, query.contains(';').then_some(FORWARD), 1);
+        self.add(&SEMICOLON, masks(query, "&"), 3);
+        self.add(&BARE_QUERY, [""], 1);
         // Slashes are seldom all changed, and the first is never an escape.
         let mut slashes = masks(path, "/");
         slashes.sort_by_key(|mask| mask.matches('1').count());
         let singles = path.matches('/').count().min(6);
         self.add(
-            "slash-decoded",
+            &ESCAPED_SLASH,
             slashes.iter().filter(|mask| mask.starts_with('0')).cloned(),
             singles.saturating_sub(1),
         );
-        self.add("slash-run-merged", slashes.iter().take(singles), 0);
-        self.add("dot-segment-removed", slashes.iter().take(singles), 0);
-        self.add("slashes-merged-by-proxy", slashes, singles);
+        self.add(&SLASH_RUN, slashes.iter().take(singles), 0);
+        self.add(&DOT_SEGMENTS, slashes.iter().take(singles), 0);
+        self.add(&SLASHES, slashes, singles);
 
         let both = [&**path, query].concat();
         let escaped =
@@ -204,17 +198,17 @@ impl Suspects {
             .chain(masks(&kinds, &kinds).into_iter().map(chosen));
         let sets: Vec<String> =
             sets.filter(|set| !set.is_empty() && kinds.contains(|c| set.contains(c))).collect();
-        self.add("encoded-by-client", sets.clone(), 2);
+        self.add(&URL_ENCODED, sets.clone(), 2);
         if path.contains('%') && query.contains('%') {
-            self.add("path-encoded-by-client", sets.iter().take(8).cloned(), 0);
-            self.add("query-encoded-by-client", sets.iter().take(8).cloned(), 0);
+            self.add(&PATH_ENCODED, sets.iter().take(8).cloned(), 0);
+            self.add(&QUERY_ENCODED, sets.iter().take(8).cloned(), 0);
         }
     }
 
     fn of_fields(&mut self, draft: &Draft, hints: Hints<'_>) {
-        self.add("content-type-extended", [""], 1);
+        self.add(&TYPE_EXTENDED, [""], 1);
         let charsets = ["; charset=utf-8", ";charset=utf-8", "; charset=UTF-8", ";charset=UTF-8"];
-        self.add("content-type-respelled", charsets, 1);
+        self.add(&TYPE_RESPELLED, charsets, 1);
         let covered = draft.list.components.iter().filter(|component| component.is_field());
         for name in covered.map(|component| component.name()).take(8 * MOST) {
             let values: Vec<_> = lines(draft, &[name]).collect();
@@ -223,9 +217,11 @@ impl Suspects {
                 || values.iter().any(|value| value.contains(','))
                 || name == "cookie"
             {
-                self.add("field-rejoined", [", ", ",", "; "].map(with), 2);
-                self.add("field-appended", [with("")], 0);
-                self.add("field-reordered", (values.len() > 1).then(|| with("")), 0);
+                self.joining
+                    .extend([", ", ","].map(|separator| undo(&FIELD_REJOINED, &with(separator))));
+                self.add(&FIELD_REJOINED, [with("; ")], 0);
+                self.add(&FIELD_APPENDED, [with("")], 0);
+                self.add(&FIELD_REORDERED, (values.len() > 1).then(|| with("")), 0);
             }
             if values.is_empty() {
                 let twins = [name.replace('_', "-"), name.replace('-', "_")];
@@ -233,32 +229,14 @@ impl Suspects {
                     .then(|| hints.body.map_or(0, <[u8]>::len).to_string());
                 let found =
                     lines(draft, &[&twins[0], &twins[1]]).map(String::from).chain(length).next();
-                self.add("field-dropped", found.as_deref().map(with), 1);
-            }
-        }
-    }
-
-    /// The first `likely` values are likely, and the rest guesses.
-    fn add(
-        &mut self,
-        name: &str,
-        values: impl IntoIterator<Item = impl AsRef<str>>,
-        likely: usize,
-    ) {
-        for (position, value) in values.into_iter().enumerate() {
-            let applied = hop(name, value.as_ref());
-            if applied.value.len() <= LONGEST_VALUE
-                && !self.likely.contains(&applied)
-                && !self.guesses.contains(&applied)
-            {
-                if position < likely { &mut self.likely } else { &mut self.guesses }.push(applied);
+                self.add(&FIELD_DROPPED, found.as_deref().map(with), 1);
             }
         }
     }
 }
 
-fn hop(name: &str, value: &str) -> Applied {
-    Applied::named(name).expect("a row of the table").with_value(value)
+fn undo(hop: &'static Hop, value: &str) -> Applied {
+    Applied::of(hop.into(), value)
 }
 
 /// The header lines of some fields.
