@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::case::{BaseInput, Case, Input};
 use crate::http::{Body, field};
+use crate::profile::Policy;
 use crate::signing::{Algorithm, Key};
 use crate::support::encoding::as_utf8;
 use crate::verify::{Options, verify};
@@ -89,7 +90,7 @@ impl Stated {
         let Input::Base(input) = &case.input else { return Judged::Skipped };
         let input = self.as_received(input);
         let options = Options {
-            profile: Some(case.profile),
+            policy: Some(Policy::of(case.profile)),
             is_webhook: self.is_webhook,
             now: self.now,
             skips_search: true,

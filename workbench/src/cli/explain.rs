@@ -7,12 +7,13 @@ use sigdiff_core::{Profile, Role, Rule, Standing};
 use super::endpoint_flags::EndpointFlags;
 use super::message_flags::{MessageFlags, pick};
 use super::peer_flags::PeerFlags;
-use super::{Outcome, by_name, print_lines};
+use super::{Outcome, by_name, print_lines, profile_flag};
 use crate::case::sketch::{as_case_of, in_offered_role};
 use crate::case::{Answer, Case, Input, Op, answer_of, evaluate};
 use crate::input::paths;
 use crate::judge::{Asked, Reply, Verdict, rulebook, standing_of_refusal, verdict};
 use crate::peer::Link;
+use crate::profile::Policy;
 use crate::report::style::{BAD, GOOD, QUIET, STRONG, paint};
 use crate::report::terminal::{Rows, caret};
 use crate::report::{url_steps, view};
@@ -49,8 +50,8 @@ pub(super) struct Args {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["url", "token"])]
     their_base: Option<PathBuf>,
     /// The rules [default: adcp-3.0, or the first of a peer that lacks it]
-    #[arg(long, value_name = "NAME", value_parser = by_name::<Profile>())]
-    profile: Option<Profile>,
+    #[arg(long, value_name = "NAME|FILE", value_parser = profile_flag::policy)]
+    profile: Option<Arc<Policy>>,
     /// The side that reads the URL [default: signer]
     #[arg(long, value_parser = by_name::<Role>(), conflicts_with_all = ["message", "case"])]
     role: Option<Role>,
@@ -75,7 +76,8 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
         (.., json) => serde_json::from_str(json.as_deref().unwrap_or_default())
             .map_err(|error| Error::Usage(format!("--case: {error}")))?,
     };
-    case.profile = args.profile.unwrap_or(case.profile);
+    let given = args.profile.as_ref().map(|policy| policy.bytes);
+    case.profile = given.unwrap_or(case.profile);
 
     let mut lines = what_the_core_did(&case);
     if let Some(path) = &args.their_base {
@@ -83,7 +85,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
     }
     let has_peers = !args.peers.is_empty() || !args.endpoint.is_empty();
     if args.their_base.is_none() || has_peers {
-        let profile = args.profile.or(args.case.as_ref().map(|_| case.profile));
+        let profile = given.or(args.case.as_ref().map(|_| case.profile));
         let server = args.endpoint.open(profile, public_url.as_deref(), &args.peers)?;
         let links = args.peers.start_beside(server.map(|server| server.link))?;
         let asked: Vec<_> =

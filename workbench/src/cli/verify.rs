@@ -1,15 +1,15 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-
-use sigdiff_core::Profile;
+use std::sync::Arc;
 
 use super::explain_base::read_base;
 use super::message_flags::{MessageFlags, pick};
 use super::output_flags::overwrite;
-use super::{Outcome, by_name, print};
+use super::{Outcome, print, profile_flag};
 use crate::case::Message;
 use crate::http::field;
 use crate::input::paths;
+use crate::profile::Policy;
 use crate::report::style::{BAD, GOOD, NOTABLE, paint};
 use crate::signing::{Key, Secret, read_keys};
 use crate::support::error::Error;
@@ -47,10 +47,10 @@ pub(super) struct Args {
     /// Judge `created` and `expires` at this Unix time [default: the capture's own, else `created`]
     #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(i64).range(0..100_000_000_000))]
     now: Option<i64>,
-    /// The rules [default: told from an AdCP tag and the signature's alphabet, else rfc9421]
-    #[arg(long, value_name = "NAME", value_parser = by_name::<Profile>())]
-    profile: Option<Profile>,
-    /// Follow AdCP's checklist for webhooks [default: told from the tag]
+    /// The rules: a name of `sigdiff profiles`, or a TOML file [default: told from the message, else rfc9421]
+    #[arg(long, value_name = "NAME|FILE", value_parser = profile_flag::policy)]
+    profile: Option<Arc<Policy>>,
+    /// Follow the profile's rules for webhooks [default: told from the tag]
     #[arg(long)]
     webhook: bool,
     /// Also write the result as JSON
@@ -61,10 +61,9 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome, Error> {
-    if args.webhook && args.profile == Some(Profile::Rfc9421) {
-        return Err(Error::Usage(
-            "--webhook is AdCP's, and does not go with --profile rfc9421".into(),
-        ));
+    if let Some(policy) = args.profile.as_ref().filter(|it| args.webhook && it.webhook.is_none()) {
+        let name = &policy.name;
+        return Err(Error::Usage(format!("--profile {name} has no rules for --webhook")));
     }
     let sources = [
         std::slice::from_ref(&args.message),
@@ -81,7 +80,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
         set_signature_input(&mut input.message, &list);
     }
     let options = Options {
-        profile: args.profile,
+        policy: args.profile,
         is_webhook: args.webhook,
         now: args.now,
         captured_at: capture.time,

@@ -21,6 +21,7 @@ pub(crate) use evidence::{Breach, Evidence};
 pub use policy::Policy;
 pub(crate) use policy::{Refusal, Rules};
 pub(crate) use recognize::Choice;
+pub(crate) use replay::Replay;
 pub(crate) use requirement::{
     Binds, Condition, Demand, Level, Requirement, Source, Wanted, filled,
 };

@@ -68,6 +68,11 @@ impl Policy {
 }
 
 impl Rules {
+    /// No rule at all, under this name, over RFC 9421's bytes.
+    pub fn none(profile: &str) -> Self {
+        Self { profile: profile.into(), bytes: Profile::Rfc9421, ..Self::default() }
+    }
+
     /// The algorithms that no MUST or SHOULD excludes. Those that every verifier supports come first.
     pub fn algorithms(&self) -> Vec<Algorithm> {
         let mut allowed = Algorithm::ALL.to_vec();
@@ -118,12 +123,13 @@ impl Rules {
         }
     }
 
-    /// Puts problems in the order of the profile's checks, and gives each its code.
+    /// Puts problems in the order of the profile's checks, and gives each its code and status.
     pub fn arrange(&self, problems: &mut [Problem]) {
         let place = |step| self.refusals.iter().take_while(|it| it.step != step).count();
         problems.sort_by_key(|problem| (place(problem.step), problem.step));
         for problem in problems {
             problem.code = self.code(problem.step).map(String::from);
+            problem.refusal = (self.status_at(problem.step), self.challenge_at(problem.step));
         }
     }
 

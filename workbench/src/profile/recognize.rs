@@ -1,11 +1,14 @@
 //! Which rules judge a message, and which of its signatures.
 
-use sigdiff_core::{Profile, token};
+use std::cmp::Reverse;
 
+use sigdiff_core::{Profile, Role, token};
+
+use super::evidence::Evidence;
 use super::policy::{Policy, Rules};
 use super::requirement::Condition;
 use crate::case::Message;
-use crate::http::field;
+use crate::http::{Body, field};
 use crate::signing::{Notes, Signature, quoted, token_of};
 
 /// The rules for one message.
@@ -67,8 +70,8 @@ impl<'a> Choice<'a> {
         Self { recognized_by, ..choice }
     }
 
-    /// Among several signatures, the label of the one that the profile asks for: by its label, or
-    /// else by its tag. `None` leaves the usual choice.
+    /// Among several signatures, the label of the one that the profile asks for: by its label, its
+    /// tag, its field, or else as the one that breaks the fewest rules. `None` leaves the usual choice.
     pub fn label(given: Option<&Policy>, message: &Message) -> Option<String> {
         let read = |label: Option<&str>| Signature::read(message, label, &mut Notes::default());
         let usual = read(None).filter(|usual| !usual.other_labels.is_empty())?;
@@ -77,10 +80,14 @@ impl<'a> Choice<'a> {
         let is_asked_for = |signature: &Signature| {
             let rules = Choice::of(given, false, message, Some(signature)).rules;
             let tag = signature.param("tag");
+            let body = &Body::Missing;
+            let evidence = Evidence { message, request: None, body, signature, now: None };
+            let broken = rules.breaches(&evidence).into_iter().filter(|it| it.rule.is_some());
             (
                 rules.label() == Some(&signature.label),
                 rules.tags().any(|wanted| Some(wanted) == tag.as_deref()),
                 rules.known_by_fields.iter().any(|name| signature.covers(&[name])),
+                Reverse(broken.filter(|it| it.is_problem_for(Role::Verifier)).count()),
             )
         };
         let best = others.iter().rev().max_by_key(|signature| is_asked_for(signature))?;

@@ -43,8 +43,10 @@ pub(crate) struct Purpose {
 }
 
 impl Key {
+    /// Whether `keyid` is its `kid` or its thumbprint.
     pub(crate) fn answers_to(&self, keyid: Option<&str>) -> bool {
-        self.id.as_deref().zip(keyid).is_none_or(|(id, keyid)| id == keyid)
+        let is_thumbprint = |keyid| self.thumbprint().as_deref() == Some(keyid);
+        self.id.as_deref().zip(keyid).is_none_or(|(id, keyid)| id == keyid || is_thumbprint(keyid))
     }
 
     /// Those of its type, or the one among them that its JWK names.

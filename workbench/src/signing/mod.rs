@@ -2,7 +2,6 @@
 
 mod algorithm;
 mod body_cover;
-mod checklist;
 mod digest;
 mod fields;
 mod key;
@@ -21,7 +20,6 @@ mod ways;
 pub use algorithm::Algorithm;
 pub(crate) use algorithm::Hash;
 pub(crate) use body_cover::BodyCover;
-pub(crate) use checklist::Checklist;
 pub(crate) use digest::DigestCheck;
 pub(crate) use fields::{Signature, cavage_params};
 pub use key::Key;

@@ -1,4 +1,4 @@
-//! What a verifier finds wrong, and where AdCP's checklists have it.
+//! What a verifier finds wrong, and at which step.
 
 use serde::Serialize;
 
@@ -29,7 +29,7 @@ pub enum Check {
     Policy,
 }
 
-/// The stateless steps of AdCP's checklists, in their order. Plain RFC 9421 borrows the order.
+/// What a verifier checks, in the order that holds unless a profile's `refusals` give another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Step {
     Presence,
@@ -47,7 +47,7 @@ pub(crate) enum Step {
     Digest,
     Replay,
     Body,
-    /// A fault for which AdCP fixes no code.
+    /// Any other fault.
     Unlisted,
 }
 
@@ -84,28 +84,6 @@ impl Named for Step {
     }
 }
 
-impl Step {
-    pub fn code(self, is_webhook: bool) -> Option<String> {
-        let rest = match self {
-            Self::Presence if !is_webhook => "signature_required",
-            Self::Presence | Self::Parse => "signature_header_malformed",
-            Self::Params => "signature_params_incomplete",
-            Self::Tag => "signature_tag_invalid",
-            Self::Algorithm => "signature_alg_not_allowed",
-            Self::Window => "signature_window_invalid",
-            Self::Components => "signature_components_incomplete",
-            Self::KeyId => "signature_key_unknown",
-            Self::KeyPurpose => "signature_key_purpose_invalid",
-            Self::TargetUri => "target_uri_malformed",
-            Self::Signature => "signature_invalid",
-            Self::Digest => "signature_digest_mismatch",
-            Self::Body => "body_malformed",
-            Self::Unlisted | Self::Fields | Self::Replay => return None,
-        };
-        Some(format!("{}_{rest}", if is_webhook { "webhook" } else { "request" }))
-    }
-}
-
 /// One reason to refuse a message.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -123,6 +101,9 @@ pub struct Problem {
     /// Where the profile's rule stands, such as a spec and its section.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cite: Option<String>,
+    /// The status and `WWW-Authenticate` with which the profile has a server refuse.
+    #[serde(skip)]
+    pub(crate) refusal: (Option<u16>, Option<String>),
     #[serde(skip)]
     pub(crate) step: Step,
 }
@@ -149,6 +130,7 @@ impl Notes {
             mend: None,
             code: None,
             cite: None,
+            refusal: (None, None),
             step,
         });
         self.problems.last_mut().expect("one was just added")

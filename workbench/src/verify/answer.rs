@@ -1,9 +1,9 @@
 //! The result of verifying one message.
 
 use serde::Serialize;
-use sigdiff_core::Profile;
 
 use super::scope::Moment;
+use crate::profile::{Choice, Replay, Rules};
 use crate::signing::{BodyCover, Check, Notes, Problem, Step, quoted};
 
 /// It serializes as `sigdiff verify --json` writes it, and displays as that command prints it.
@@ -26,7 +26,10 @@ pub struct Verification {
     pub secret: Option<&'static str>,
     /// The name of the rules that were applied.
     pub profile: String,
-    /// Whether that was AdCP's checklist for webhooks.
+    /// What in the message showed that profile, if none was named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recognized_by: Option<String>,
+    /// Whether its rules for webhooks were applied.
     pub webhook: bool,
     /// The text that a key proved was signed, before any hashing or encoding by the signer.
     pub signed_base: Option<String>,
@@ -36,7 +39,7 @@ pub struct Verification {
     pub readings: Vec<&'static str>,
     /// The names of the mistakes in making or writing the signature.
     pub mistakes: Vec<&'static str>,
-    /// In the order of AdCP's checklist, so the first code is the verdict.
+    /// In the order of the profile's checks, so the first code is the verdict.
     pub problems: Vec<Problem>,
     /// Worth knowing, but no reason to refuse.
     pub remarks: Vec<String>,
@@ -52,19 +55,17 @@ pub struct Verification {
     /// Whether the body is covered, and went unchecked by the user's wish.
     #[serde(skip)]
     pub(super) is_body_waived: bool,
-    /// The signature's `keyid` and `nonce`.
+    /// The signature's `keyid`.
     #[serde(skip)]
     pub(crate) keyid: Option<String>,
     #[serde(skip)]
-    pub(crate) nonce: Option<String>,
+    pub(crate) replay: Option<Replay>,
     #[serde(skip)]
     pub(super) moment: Option<Moment>,
-    #[serde(skip)]
-    pub(crate) has_codes: bool,
 }
 
 impl Verification {
-    pub(super) fn under(profile: Profile, webhook: bool) -> Self {
+    pub(super) fn under(choice: Choice<'_>) -> Self {
         Self {
             sigdiff: 1,
             valid: None,
@@ -72,8 +73,9 @@ impl Verification {
             protects: Vec::new(),
             judged_at: None,
             secret: None,
-            profile: profile.name().into(),
-            webhook,
+            profile: choice.rules.profile.clone(),
+            recognized_by: choice.recognized_by,
+            webhook: choice.is_webhook,
             signed_base: None,
             received_base: None,
             readings: Vec::new(),
@@ -85,9 +87,8 @@ impl Verification {
             why_unchecked: Vec::new(),
             is_body_waived: false,
             keyid: None,
-            nonce: None,
+            replay: None,
             moment: None,
-            has_codes: profile.is_adcp(),
         }
     }
 
@@ -145,13 +146,10 @@ impl Verification {
         }
     }
 
-    pub(super) fn with(self, notes: Notes, is_proved: bool) -> Self {
+    pub(super) fn with(self, rules: &Rules, notes: Notes, is_proved: bool) -> Self {
         let Notes { mut problems, remarks } = notes;
-        problems.sort_by_key(|problem| problem.step);
+        rules.arrange(&mut problems);
         problems.dedup();
-        for problem in problems.iter_mut().filter(|_| self.has_codes) {
-            problem.code = problem.step.code(self.webhook);
-        }
         let is_whole = is_proved && self.unchecked.is_empty();
         let valid = if problems.is_empty() { is_whole.then_some(true) } else { Some(false) };
         Self { valid, problems, remarks, ..self }
@@ -167,7 +165,19 @@ impl Verification {
         self.valid.is_none() && self.signed_base.is_some()
     }
 
-    /// AdCP's verdict on a message that it refuses.
+    /// The verdict on a valid message that has come before.
+    pub(crate) fn replayed(mut self) -> Self {
+        self.problems = self.replay.take().map(|replay| replay.problems).unwrap_or_default();
+        Self { valid: Some(false), pitfalls: Vec::new(), ..self }
+    }
+
+    /// The status and `WWW-Authenticate` that go with [`Self::code`], where the profile has them.
+    pub(crate) fn refusal(&self) -> (Option<u16>, Option<String>) {
+        let coded = self.problems.iter().find(|problem| problem.code.is_some());
+        coded.or(self.problems.first()).map(|problem| problem.refusal.clone()).unwrap_or_default()
+    }
+
+    /// The profile's error code for a message that it refuses.
     pub fn code(&self) -> Option<&str> {
         self.problems.iter().find_map(|problem| problem.code.as_deref())
     }

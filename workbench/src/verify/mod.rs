@@ -1,4 +1,4 @@
-//! Whether a message's signature is valid and, if not, why: the checks of `signing`, and a search
+//! Whether a message's signature is valid and, if not, why: the rules of `profile`, and a search
 //! of `readings` for the bytes that were signed.
 
 mod answer;
@@ -14,28 +14,30 @@ mod search;
 mod trials;
 mod words;
 
+use std::sync::Arc;
+
 pub use answer::Verification;
 use cavage::Cavage;
 use derive::Received;
 use scope::Moment;
 pub(crate) use search::account_for;
-use sigdiff_core::Profile;
+use sigdiff_core::Role;
 
 use crate::case::{BaseInput, Message};
 use crate::http::{Body, lines_of};
+use crate::profile::{Choice, Evidence, Policy, Rules};
 use crate::readings::hops::Hints;
 use crate::signing::{
-    BodyCover, Check, Checklist, Key, Notes, Secret, Signature, Step, cavage_params, quoted,
-    token_of,
+    BodyCover, Check, Key, Notes, Secret, Signature, Step, cavage_params, quoted,
 };
 
 /// What a message does not say about how to judge it.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Options {
-    /// Told from the `tag` and the signature's alphabet, if not given.
-    pub profile: Option<Profile>,
-    /// Whether to follow AdCP's checklist for webhooks, whatever the `tag` says.
+    /// Recognized by the message's `tag` or fields, if not given.
+    pub policy: Option<Arc<Policy>>,
+    /// Whether to follow the profile's rules for webhooks, whatever the `tag` says.
     pub is_webhook: bool,
     /// The Unix time at which to judge `created` and `expires`.
     pub now: Option<i64>,
@@ -64,25 +66,30 @@ pub fn verify(input: &BaseInput, body: &Body, keys: &[Key], options: &Options) -
     let keys = with_secret.as_deref().unwrap_or(keys);
     let (message, mut notes) = (&input.message, Notes::default());
     let is_cavage =
-        options.profile.is_none() && !options.is_webhook && cavage_params(message).is_some();
+        options.policy.is_none() && !options.is_webhook && cavage_params(message).is_some();
     let cavage = is_cavage.then(|| Cavage::read(message, &mut notes)).flatten();
+    let (given, is_label_free) = (options.policy.as_deref(), input.label.is_none());
+    let chosen = is_label_free.then(|| Choice::label(given, message)).flatten();
+    let chosen = chosen.map(|label| BaseInput { label: Some(label), ..input.clone() });
+    let input = chosen.as_ref().unwrap_or(input);
     let standard = (!is_cavage)
         .then(|| Signature::read(message, input.label.as_deref(), &mut notes))
         .flatten();
     let signature = standard.as_ref().or(cavage.as_ref().map(|cavage| &cavage.signature));
-    let (profile, is_webhook) = rules_for(signature, options);
-    let mut answer = Verification::under(profile, is_webhook);
-    if is_cavage {
-        answer.profile = "cavage".into();
-    }
+    let choice = match is_cavage {
+        true => Choice { rules: &Rules::none("cavage"), is_webhook: false, recognized_by: None },
+        false => Choice::of(given, options.is_webhook, message, signature),
+    };
+    let (rules, profile) = (choice.rules, choice.rules.bytes);
+    let mut answer = Verification::under(choice);
     check_one_host(message, &mut notes);
     let components = signature.map_or(&[][..], |signature| &signature.components);
     let cover = BodyCover::of(message, body, profile, components, &mut notes);
-    let Some(signature) = signature else { return answer.with(notes, false) };
+    let Some(signature) = signature else { return answer.with(rules, notes, false) };
 
     let now = options.now.or(options.captured_at);
-    let checklist = Checklist { message, body, signature, profile, is_webhook, now };
-    checklist.run(&mut notes);
+    let evidence = Evidence { message, request: input.request.as_ref(), body, signature, now };
+    rules.judge(&evidence, Role::Verifier, &mut notes);
     cavage.iter().zip(now).for_each(|(cavage, now)| cavage.remark_on_age(now, &mut notes));
     let times = [
         (options.now, "the time given"),
@@ -90,7 +97,7 @@ pub fn verify(input: &BaseInput, body: &Body, keys: &[Key], options: &Options) -
         (signature.time("created"), "its own `created`"),
         (cavage.as_ref().and_then(|cavage| cavage.date), "its own `Date`"),
     ];
-    (answer.keyid, answer.nonce) = (signature.param("keyid"), signature.param("nonce"));
+    answer.keyid = signature.param("keyid");
     answer.set_moment(Moment::first(times, signature.time("expires")));
     answer.protects = scope::protected(signature, message, &cover);
     answer.set_body(cover, options.headers_only, &mut notes);
@@ -121,7 +128,7 @@ pub fn verify(input: &BaseInput, body: &Body, keys: &[Key], options: &Options) -
     }
     let proof = outcome.as_ref().ok();
     let is_readable = encoding::check(&inquiry, proof, profile, &mut notes);
-    reasons::of_keys(&inquiry, &checklist, proof, &mut notes);
+    reasons::of_keys(&inquiry, rules, &evidence, proof, &mut notes);
     match &outcome {
         Ok(proof) => reasons::of_proof(&inquiry, proof, &mut answer, &mut notes),
         Err(tried) if is_readable => reasons::of_failure(&inquiry, tried, &mut notes),
@@ -129,15 +136,15 @@ pub fn verify(input: &BaseInput, body: &Body, keys: &[Key], options: &Options) -
     }
     reasons::of_their_base(&inquiry, proof, &mut answer, &mut notes);
     // AdCP has a verifier ignore other labels.
-    let judges_others =
-        options.judges_every_signature && input.label.is_none() && !profile.is_adcp();
+    let judges_others = options.judges_every_signature && is_label_free && !profile.is_adcp();
     let others = if judges_others { keys } else { &[] };
     check_other_signatures(input, body, signature, others, options, &mut answer, &mut notes);
     if proof.is_some() && notes.problems.is_empty() {
         answer.pitfalls = reasons::pitfalls(signature, message);
     }
     answer.received_base = received.base.clone().filter(|_| received.is_whole);
-    answer.with(notes, proof.is_some())
+    answer.replay = proof.and_then(|proof| rules.replay(&evidence, &proof.base));
+    answer.with(rules, notes, proof.is_some())
 }
 
 /// RFC 9112 3.2. Two hops may each take another line, and only one of them is signed.
@@ -180,8 +187,15 @@ fn check_other_signatures(
             continue;
         }
         let input = BaseInput { label: Some(label.clone()), ..input.clone() };
-        let options =
-            Options { skips_search: true, secret: None, their_base: None, ..options.clone() };
+        // It was made for someone else, so it need not follow the profile that was named.
+        let policy = options.policy.as_ref().map(|policy| Policy::of(policy.bytes));
+        let options = Options {
+            policy,
+            skips_search: true,
+            secret: None,
+            their_base: None,
+            ..options.clone()
+        };
         answer.add_other(label, verify(&input, body, keys, &options), notes);
     }
     if !skipped.is_empty() {
@@ -193,23 +207,6 @@ fn check_other_signatures(
     if first.has_more_labels && !keys.is_empty() {
         answer.leave_unchecked("signatures", "the message has more than nine signatures".into());
     }
-}
-
-/// The profile, and whether the message is an AdCP webhook. All 3.x webhooks follow 3.0.
-fn rules_for(signature: Option<&Signature>, options: &Options) -> (Profile, bool) {
-    let tag = signature.and_then(|signature| signature.param("tag")).unwrap_or_default();
-    let token = signature.and_then(|signature| signature.value.as_deref()).map_or("", token_of);
-    let is_standard = token.contains(['+', '/', '=']) && !token.contains(['-', '_']);
-    let told = match tag.starts_with("adcp/") {
-        true if is_standard => Profile::Adcp32,
-        true => Profile::Adcp30,
-        false if options.is_webhook => Profile::Adcp30,
-        false => Profile::Rfc9421,
-    };
-    let profile = options.profile.unwrap_or(told);
-    let is_webhook =
-        profile.is_adcp() && (options.is_webhook || tag.starts_with("adcp/webhook-signing"));
-    (if is_webhook { Profile::Adcp30 } else { profile }, is_webhook)
 }
 
 #[cfg(test)]

@@ -1,17 +1,21 @@
 //! From what the keys showed to problems and remarks.
 
+use sigdiff_core::Role;
+
 use super::answer::Verification;
 use super::proof::{Inquiry, Proof, Tried, as_before_an_editor};
 use super::{key_use, search};
 use crate::case::Message;
 use crate::case::sketch::{Part, UrlParts};
+use crate::profile::{Evidence, Rules};
 use crate::readings::Applied;
-use crate::signing::{Check, Checklist, Key, Notes, Signature, Step, quoted};
+use crate::signing::{Check, Key, Notes, Signature, Step, quoted};
 
 /// Whether a key has the `keyid`, and may be used.
 pub(super) fn of_keys(
     inquiry: &Inquiry<'_>,
-    checklist: &Checklist<'_>,
+    rules: &Rules,
+    evidence: &Evidence<'_>,
     proof: Option<&Proof<'_>>,
     notes: &mut Notes,
 ) {
@@ -29,7 +33,12 @@ pub(super) fn of_keys(
     let name = |key: &Key| key.id.as_deref().map_or("one without a `kid`".into(), quoted);
     let keyid = quoted(&keyid.unwrap_or_default());
     if let Some(key) = meant {
-        checklist.key(key, notes);
+        // Only an RSA key leaves the algorithm open.
+        let used = proof.filter(|_| key.algorithms().len() > 1).and_then(|proof| {
+            let (base, signature) = (proof.base.as_bytes(), &proof.spelling.bytes);
+            key.algorithms().iter().copied().find(|&it| key.verifies(it, base, signature))
+        });
+        rules.judge_key(evidence, (key, used), Role::Verifier, notes);
         key_use::check(key, inquiry.wanted().as_deref(), notes);
     } else if !inquiry.keys.is_empty() {
         let known = Vec::from_iter(inquiry.keys.iter().take(8).map(name)).join(", ");

@@ -82,9 +82,13 @@ impl Display for Verification {
         if self.is_incomplete() && self.unchecked == ["body"] {
             writeln!(f, "Give the message with just its whole body, or pass --headers-only.")?;
         }
+        if let Some(mark) = &self.recognized_by {
+            writeln!(f, "The profile was recognized by {mark}. --profile names another.")?;
+        }
         for (number, problem) in (1..).zip(&self.problems) {
             writeln!(f, "\n{number}. {}", problem.text)?;
             problem.mend.iter().try_for_each(|mend| writeln!(f, "   Mend: {mend}"))?;
+            problem.cite.iter().try_for_each(|cite| writeln!(f, "   Rule: {cite}"))?;
             problem.code.iter().try_for_each(|code| writeln!(f, "   Code: {code}"))?;
         }
         match (&self.signed_base, &self.received_base) {

@@ -6,15 +6,16 @@ mod verifier;
 
 use std::net::TcpListener;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use sigdiff_core::Profile;
 use verifier::{Trusted, Verifier};
 
 use super::endpoint_flags::root_url;
 use super::verify::keys_in;
-use super::{Outcome, by_name, print, seconds};
+use super::{Outcome, print, profile_flag, seconds};
 use crate::http::server;
+use crate::profile::Policy;
 use crate::signing::{Algorithm, TestKey};
 use crate::support::error::Error;
 
@@ -41,9 +42,9 @@ pub(super) struct Args {
     /// The scheme that senders sign: https behind a proxy that ends TLS
     #[arg(long, default_value = "http", value_parser = ["http", "https"])]
     scheme: String,
-    /// The rules [default: told from an AdCP tag and the signature's alphabet, else rfc9421]
-    #[arg(long, value_name = "NAME", value_parser = by_name::<Profile>())]
-    profile: Option<Profile>,
+    /// The rules: a name of `sigdiff profiles`, or a TOML file [default: told from the message, else rfc9421]
+    #[arg(long, value_name = "NAME|FILE", value_parser = profile_flag::policy)]
+    profile: Option<Arc<Policy>>,
     /// How long a connection may be idle, and how long one request may take to arrive
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     timeout: Duration,

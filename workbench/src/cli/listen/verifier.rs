@@ -1,10 +1,9 @@
 //! What `listen` answers to a request, and prints of it.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use serde_json::json;
-use sigdiff_core::Profile;
 use url::{Position, Url};
 
 use super::log::Log;
@@ -15,9 +14,9 @@ use crate::cli::verify::in_colour;
 use crate::http::server::{Handler, Reply};
 use crate::http::wire::Request;
 use crate::http::{Body, field};
+use crate::profile::Policy;
 use crate::report::style::{BAD, GOOD, paint};
-use crate::signing::{Check, Key, Notes, Step, quoted};
-use crate::support::named::Named as _;
+use crate::signing::{Key, quoted};
 use crate::support::text::{brief, visible};
 use crate::verify::{Options, Verification, verify};
 
@@ -28,7 +27,7 @@ pub(super) struct Verifier {
     trusted: Trusted,
     scheme: String,
     public_url: Option<Url>,
-    profile: Option<Profile>,
+    profile: Option<Arc<Policy>>,
     /// Searches take turns, so that many bad signatures cost the memory and the core of one.
     searching: Mutex<()>,
     nonces: Mutex<Nonces>,
@@ -77,9 +76,10 @@ impl Handler for Verifier {
         if request.body.len() <= MOST_ECHOED_BYTES {
             json["request"]["body"] = String::from_utf8_lossy(&request.body).into();
         }
+        let (status, challenge) = verdict.refusal();
         Reply {
-            status: if signer.is_some() { 200 } else { 401 },
-            challenge: verdict.code().map(|code| format!("Signature error=\"{code}\"")),
+            status: if signer.is_some() { 200 } else { status.unwrap_or(401) },
+            challenge,
             json: format!("{json}\n"),
         }
     }
@@ -94,7 +94,7 @@ impl Verifier {
         trusted: Trusted,
         scheme: String,
         public_url: Option<Url>,
-        profile: Option<Profile>,
+        profile: Option<Arc<Policy>>,
     ) -> Self {
         let (searching, nonces) = Default::default();
         Self { trusted, scheme, public_url, profile, searching, nonces, log: Log::start() }
@@ -116,10 +116,10 @@ impl Verifier {
     /// The verdict, and the name of the key if it is a good one.
     fn judge(&self, input: &BaseInput, body: &Body) -> (Verification, Option<&str>) {
         let message = &input.message;
-        let asked = field(message, "sigdiff-profile").and_then(|name| Profile::named(&name).ok());
+        let asked = field(message, "sigdiff-profile").and_then(|name| Policy::built_in(&name));
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
         let options = Options {
-            profile: self.profile.or(asked),
+            policy: self.profile.clone().or(asked.clone()),
             now: Some(now),
             judges_every_signature: asked.is_none(),
             skips_search: true,
@@ -141,8 +141,8 @@ impl Verifier {
             verify(input, body, std::slice::from_ref(key), &options).valid == Some(true)
         });
         let nonces = || self.nonces.lock().unwrap_or_else(PoisonError::into_inner);
-        if verdict.nonce.clone().is_some_and(|nonce| !nonces().admit((signer, nonce))) {
-            return (as_replay(verdict), None);
+        if verdict.replay.as_ref().is_some_and(|replay| !nonces().admit((signer, &replay.mark))) {
+            return (verdict.replayed(), None);
         }
         (verdict, Some(signer))
     }
@@ -156,15 +156,4 @@ impl Verifier {
         }
         named.first().map_or("a trusted key", |(_, name)| name)
     }
-}
-
-fn as_replay(mut verdict: Verification) -> Verification {
-    let mut notes = Notes::default();
-    let text = "A valid request by this key has had this `nonce` before.";
-    let problem = notes.problem(Check::Policy, Step::Unlisted, text);
-    problem.mend("Sign each request anew, a retry too, with a fresh nonce.");
-    let kind = if verdict.webhook { "webhook" } else { "request" };
-    problem.code = verdict.has_codes.then(|| format!("{kind}_signature_replayed"));
-    (verdict.valid, verdict.problems) = (Some(false), notes.problems);
-    verdict
 }

@@ -7,7 +7,8 @@ use super::signer::Sent;
 use super::terms::DIGEST;
 use crate::case::{BaseInput, Case, Input, evaluate};
 use crate::http::Body;
-use crate::signing::{Check, Checklist, DigestCheck, Notes, Step, alphabet, token_of};
+use crate::profile::{Evidence, Policy};
+use crate::signing::{Check, DigestCheck, Notes, Step, alphabet, token_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fault {
@@ -113,8 +114,8 @@ pub(super) fn of(sent: &Sent, fields: &[(String, String)], dressed: &Dressed) ->
         (dressed.sketch.profile, &sent.input.message, &sent.signature);
     let (body, mut notes) =
         (&Body::exact(message.body.clone().unwrap_or_default()), Notes::default());
-    Checklist { message, body, signature, profile, is_webhook: false, now: Some(now()) }
-        .run(&mut notes);
+    let evidence = Evidence { message, request: None, body, signature, now: Some(now()) };
+    Policy::of(profile).request.judge(&evidence, Role::Signer, &mut notes);
     if fields.iter().any(|(name, _)| name.eq_ignore_ascii_case(DIGEST)) {
         DigestCheck { message, body, profile, is_covered: true }.run(&mut notes);
     }

@@ -5,6 +5,7 @@ use sigdiff_core::Role;
 use super::dress::{encoded, now};
 use crate::case::{Answer, BaseInput, Case, Exchange, Input, Op, core_answer};
 use crate::http::Body;
+use crate::profile::Policy;
 use crate::signing::{Algorithm, Key, TestKey};
 use crate::support::named::Named as _;
 use crate::verify::{Options, verify};
@@ -46,7 +47,7 @@ fn check(request: &Exchange, input: &BaseInput) -> Answer {
     }
     let body = Body::exact(input.message.body.clone().unwrap_or_default());
     let options = Options {
-        profile: Some(request.profile),
+        policy: Some(Policy::of(request.profile)),
         now: Some(now()),
         skips_search: true,
         ..Options::default()
