@@ -123,7 +123,10 @@ impl<'a> Feed<'a> {
                 continue;
             }
             let posed = map_in_parallel(&draws, |&draw| {
-                let case = self.roster.fitted(group, suite.case(draw));
+                let case = match draw.source {
+                    Source::Ordinary => self.roster.fitted_ordinary(group, suite.case(draw)),
+                    _ => self.roster.fitted(group, suite.case(draw)),
+                };
                 let asked = if *is_recorded { Asked::new(case) } else { checked(case)? };
                 let (position, number) = (draw.position, suite.number(draw));
                 Ok(Posed { position, number, ..Posed::new(asked, draw.source) })

@@ -74,7 +74,7 @@ fn failure(peer: &str, Blame { side, clue, case }: Blame, results: &Results) -> 
     let accounts_for_it = |behaviour: &&Behaviour| {
         let mut findings = behaviour.findings.iter().map(|&position| &results.findings[position]);
         match &clue {
-            Clue::Lapse(id, _) => behaviour.id == *id,
+            Clue::Failure(id, _) => behaviour.id == *id,
             Clue::Reading(applied) => behaviour.readings.iter().any(|name| name == applied.name()),
             Clue::Answer(answer) => {
                 behaviour.ordinary.failed > 0
@@ -92,7 +92,7 @@ fn failure(peer: &str, Blame { side, clue, case }: Blame, results: &Results) -> 
     let own = || results.behaviours.iter().filter(|it| it.peer == peer);
     let behaviour = own().find(accounts_for_it).or_else(|| own().find(gives_the_same));
     let title = behaviour.map(|behaviour| behaviour.title.clone()).unwrap_or_else(|| match &clue {
-        Clue::Lapse(_, title) => title.clone(),
+        Clue::Failure(_, title) => title.clone(),
         Clue::Reading(applied) => applied.title(),
         Clue::Answer(Answer::Ok(output)) => {
             format!("Signs {}", output.base.as_deref().unwrap_or_default())

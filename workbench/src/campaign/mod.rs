@@ -21,6 +21,8 @@ mod update;
 #[cfg(feature = "signing")]
 mod verifier_targets;
 
+#[cfg(feature = "signing")]
+use std::sync::Arc;
 use std::time::Instant;
 
 pub use checker::Checker;
@@ -36,6 +38,8 @@ use sigdiff_core::Profile;
 use crate::case::Op;
 use crate::gate::Baseline;
 use crate::peer::{self, Peer, UnderTest};
+#[cfg(feature = "signing")]
+use crate::profile::Policy;
 use crate::store::PeerReport;
 use crate::support::error::Error;
 use crate::support::interrupt;
@@ -80,6 +84,9 @@ pub struct Campaign {
     pub(crate) given: Option<GivenInputs>,
     /// Nobody named the peers, so those that the run has no case for are left out.
     pub(crate) peers_are_optional: bool,
+    /// The profile that the user named. `plan` has its rules for bytes.
+    #[cfg(feature = "signing")]
+    pub(crate) policy: Option<Arc<Policy>>,
 }
 
 impl Campaign {
@@ -104,7 +111,18 @@ impl Campaign {
     /// under `adcp-3.0`, or its first if it lacks that.
     pub fn profile(mut self, profile: Profile) -> Self {
         self.plan.profile = Some(profile);
+        #[cfg(feature = "signing")]
+        self.policy.replace(Policy::of(profile));
         self
+    }
+
+    /// Sets the profile by its name, such as `web-bot-auth`, or by the path of its file. A peer must
+    /// offer it, or one that it extends.
+    #[cfg(feature = "signing")]
+    pub fn named_profile(mut self, name_or_path: &str) -> Result<Self, Error> {
+        let policy = Policy::find(name_or_path)?;
+        (self.plan.profile, self.policy) = (Some(policy.bytes), Some(policy));
+        Ok(self)
     }
 
     /// Sets the number of cases for each operation.
@@ -139,7 +157,11 @@ impl Campaign {
     }
 
     pub(crate) fn run_watched(self, watch: &mut dyn FnMut(Progress)) -> Result<Results, Error> {
-        let Self { tested, mut plan, baseline, given, peers_are_optional } = self;
+        let Self { tested, mut plan, baseline, given, peers_are_optional, .. } = self;
+        #[cfg(feature = "signing")]
+        let tested = tested.into_iter().map(|it| it.under_profile(self.policy.as_ref()));
+        #[cfg(feature = "signing")]
+        let tested = tested.collect::<Result<Vec<_>, _>>()?;
         check_names(&tested)?;
         if let Some(deadline) = plan.time.and_then(|time| Instant::now().checked_add(time)) {
             tested.iter().for_each(|tested| tested.stop_after(deadline));

@@ -79,6 +79,10 @@ impl Roster {
     }
 
     /// The nearest case that the group's peers can be asked.
+    pub fn fitted_ordinary(&self, group: &Group, case: Case) -> Case {
+        group.fitted_to.iter().fold(case, |case, &peer| self.peers[peer].0.fitted_ordinary(case))
+    }
+
     pub fn fitted(&self, group: &Group, case: Case) -> Case {
         group.fitted_to.iter().fold(case, |case, &peer| self.peers[peer].0.fitted(case))
     }

@@ -51,6 +51,9 @@ pub struct Output {
     /// The fields that a signer added or replaced.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub headers: Option<Vec<(String, String)>>,
+    /// The body that a signer serialized, where it sends another than it was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
     /// Whether a verifier accepts.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verified: Option<bool>,
@@ -80,6 +83,15 @@ impl Answer {
     /// The result of signing: the fields that were added or replaced.
     pub fn signed(headers: impl IntoIterator<Item = (String, String)>) -> Self {
         Self::Ok(Output { headers: Some(Vec::from_iter(headers)), ..Output::default() })
+    }
+
+    /// As [`Answer::signed`], from a signer that serializes the body itself.
+    pub fn signed_with_body(
+        headers: impl IntoIterator<Item = (String, String)>,
+        body: impl Into<String>,
+    ) -> Self {
+        let (headers, body) = (Some(Vec::from_iter(headers)), Some(body.into()));
+        Self::Ok(Output { headers, body, ..Output::default() })
     }
 
     /// A verifier's acceptance.

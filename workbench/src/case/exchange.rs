@@ -36,6 +36,8 @@ pub struct Exchange {
     pub wishes: Option<Wishes>,
     /// Private for a signer, public for a verifier.
     pub key: ExchangeKey,
+    #[serde(skip)]
+    pub(crate) offered: String,
 }
 
 /// What a signer is asked to cover. Its order, times, nonce and further components are its choice.
@@ -73,6 +75,13 @@ pub struct ExchangeKey {
     /// PKCS #8 for a signer, SPKI for a verifier. An HMAC key has none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pem: Option<String>,
+}
+
+impl Exchange {
+    /// The profile by the name that the peer offered, such as `web-bot-auth`.
+    pub fn profile_name(&self) -> &str {
+        if self.offered.is_empty() { self.profile.name() } else { &self.offered }
+    }
 }
 
 impl Wishes {

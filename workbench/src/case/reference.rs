@@ -17,9 +17,10 @@ pub fn core_answer(case: &Case) -> Answer {
     refusal_of_change(case).unwrap_or_else(|| answer_of(&evaluate(case)))
 }
 
-/// Every change that a case of `verify` names is one that a verifier should refuse.
+/// A verifier should refuse every change that a case names, unless the name says otherwise.
 pub(crate) fn refusal_of_change(case: &Case) -> Option<Answer> {
-    case.change().map(|change| Answer::reject(format!("the request has the change {change}")))
+    let change = case.change().filter(|change| !change.starts_with("accepts-"));
+    change.map(|change| Answer::reject(format!("the request has the change {change}")))
 }
 
 /// A result, with what the core gives beyond the protocol.

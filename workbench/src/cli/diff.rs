@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use sigdiff_core::Profile;
 
 use super::accept;
 use super::endpoint_flags::EndpointFlags;
@@ -19,6 +18,7 @@ use crate::case::Op;
 use crate::gate::Baseline;
 use crate::input::paths;
 use crate::peer::{Link, UnderTest};
+use crate::profile::Policy;
 use crate::report::gaps;
 use crate::report::style::{QUIET, counted, grouped, paint};
 use crate::suite::Shard;
@@ -37,9 +37,9 @@ pub(super) struct Args {
     /// The operations to compare. Repeats [default: all on offer, but a built-in peer's sign and verify]
     #[arg(long = "op", value_name = "OP", value_parser = by_name::<Op>())]
     ops: Vec<Op>,
-    /// The rules [default: those that the baseline records, or adcp-3.0, or the first of a peer that lacks it]
-    #[arg(long, value_name = "NAME", value_parser = by_name::<Profile>())]
-    profile: Option<Profile>,
+    /// The profile (see `sigdiff profiles`) [default: those that the baseline records, or adcp-3.0, or the first of a peer that lacks it]
+    #[arg(long, value_name = "NAME|FILE", value_parser = super::profile_flag::policy)]
+    profile: Option<Arc<Policy>>,
     /// Compare on a list of URLs (plain, CSV, TSV or an access log), an HTTP message, a case or vector
     /// file, or a folder; `-` is standard input. Repeats. Cases are then generated only with --cases or --time
     #[arg(long = "input", value_name = "PATH")]
@@ -119,8 +119,8 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
 
 /// Opens the inputs and starts the peers.
 fn campaign(args: &Args, files: &[PathBuf], stored: Option<Baseline>) -> Result<Campaign, Error> {
-    let server =
-        args.endpoint.open(args.profile, args.message.public_url.as_deref(), &args.peers)?;
+    let bytes = args.profile.as_ref().map(|policy| policy.bytes);
+    let server = args.endpoint.open(bytes, args.message.public_url.as_deref(), &args.peers)?;
     let is_open_ended = args.time.is_some() || !args.inputs.is_empty();
     let cases = args.cases.or(server.as_ref().and_then(|it| it.cases).filter(|_| !is_open_ended));
     let context =
@@ -152,7 +152,7 @@ fn campaign(args: &Args, files: &[PathBuf], stored: Option<Baseline>) -> Result<
         tested,
         plan: Plan {
             ops: args.ops.clone(),
-            profile: args.profile,
+            profile: bytes,
             cases,
             time: args.time,
             seed: args.seed,
@@ -162,6 +162,7 @@ fn campaign(args: &Args, files: &[PathBuf], stored: Option<Baseline>) -> Result<
             is_never_accepted: !args.accept,
             ..Plan::default()
         },
+        policy: args.profile.clone(),
         baseline,
         given: (!args.inputs.is_empty()).then(|| Box::new(given) as _),
         peers_are_optional: args.peers.is_empty()

@@ -199,7 +199,7 @@ fn what_the_peers_did(
         let op = op.unwrap_or(case.op());
         let asked = as_case_of(op, case.with_profile(profile.unwrap_or(case.profile)));
         let asked = link.fitted(in_offered_role(asked, &info.roles_for(op)));
-        let titles = link.signed().map(|link| link.lapses_on(&asked)).transpose()?;
+        let titles = link.signed().map(|link| link.failures_on(&asked)).transpose()?;
         let name = || paint(STRONG, brief(&info.name, 80));
         lapses.extend(titles.into_iter().flatten().map(|title| format!("{}: {title}", name())));
         let answer = link.ask_all(&[&asked])?.remove(0);

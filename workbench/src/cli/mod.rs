@@ -63,7 +63,7 @@ enum Command {
     #[command(
         after_help = "Example:\n  echo '{\"id\":1,\"op\":\"token\",\"profile\":\"adcp-3.0\",\"token\":\"-_8\"}' | sigdiff serve"
     )]
-    Serve,
+    Serve(serve::Args),
     /// List the built-in peers with their versions
     #[command(after_help = "Example:\n  sigdiff peers")]
     Peers,
@@ -106,7 +106,7 @@ pub fn main() -> ExitCode {
         Command::Listen(args) => listen::run(args),
         Command::Check(args) => check::run(&args),
         Command::Replay(args) => replay::run(&args),
-        Command::Serve => serve::run(),
+        Command::Serve(args) => serve::run(&args),
         Command::Peers => peers::run(),
         Command::Profiles(args) => profiles::run(&args),
         Command::Init(args) => init::run(&args),

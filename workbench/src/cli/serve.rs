@@ -1,5 +1,6 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -10,6 +11,7 @@ use crate::case::{Answer, Case, Exchange, Op, core_answer};
 use crate::peer::PeerInfo;
 use crate::peer::protocol::{self, Hello};
 use crate::peer::signed::reference;
+use crate::profile::Policy;
 use crate::signing::Algorithm;
 use crate::support::error::Error;
 use crate::support::named::Named;
@@ -18,11 +20,24 @@ use crate::support::text::{without_bom, without_lone_surrogates};
 /// Room for a message head at its limit, with every byte escaped.
 const LONGEST_REQUEST: u64 = 32 << 20;
 
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A further profile to offer, first. `verify` applies it to requests that name it
+    #[arg(long, value_name = "FILE", value_parser = super::profile_flag::policy)]
+    profile: Option<Arc<Policy>>,
+}
+
 /// Every line gets an answer. One that is no request is skipped, and makes the exit status 2.
-pub(super) fn run() -> Result<Outcome, Error> {
+pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
     let source = Path::new("standard input");
+    let mut names = Vec::from_iter(args.profile.iter().map(|policy| &*policy.name));
+    for name in
+        Profile::ALL.iter().map(|it| it.name()).chain(Policy::all_built_in().map(|it| &*it.name))
+    {
+        names.extend((!names.contains(&name)).then_some(name));
+    }
     let info = PeerInfo {
-        profiles: Profile::ALL.into(),
+        named_profiles: names.into_iter().map(String::from).collect(),
         algorithms: Algorithm::ALL.iter().map(ToString::to_string).collect(),
         ..PeerInfo::new("sigdiff-core", env!("CARGO_PKG_VERSION"), <Op as Named>::ALL)
     };
@@ -58,7 +73,8 @@ pub(super) fn run() -> Result<Outcome, Error> {
                 // It may be an operation or a profile of a later release.
                 Ok(request) => (
                     request["id"].clone(),
-                    answer(request).unwrap_or_else(|error| Answer::Skip(error.to_string())),
+                    answer(request, args.profile.as_ref())
+                        .unwrap_or_else(|error| Answer::Skip(error.to_string())),
                 ),
                 Err(error) => {
                     first_fault.get_or_insert(Error::at_line(
@@ -74,10 +90,15 @@ pub(super) fn run() -> Result<Outcome, Error> {
     first_fault.map_or(Ok(Outcome::Clean), Err)
 }
 
-fn answer(request: Value) -> serde_json::Result<Answer> {
-    match request["op"].as_str() {
-        Some("sign" | "verify") => {
-            Exchange::deserialize(request).map(|request| reference::answer(&request))
+fn answer(mut request: Value, own: Option<&Arc<Policy>>) -> serde_json::Result<Answer> {
+    let name = request["profile"].as_str().unwrap_or(Profile::default().name());
+    let policy = own.filter(|own| own.name == name).cloned().or_else(|| Policy::built_in(name));
+    if let Some((policy, request)) = policy.as_ref().zip(request.as_object_mut()) {
+        request.insert("profile".into(), policy.bytes.name().into());
+    }
+    match (request["op"].as_str(), policy) {
+        (Some("sign" | "verify"), Some(policy)) => {
+            Exchange::deserialize(request).map(|request| reference::answer_under(&request, policy))
         }
         _ => Case::deserialize(request).map(|case| core_answer(&case)),
     }

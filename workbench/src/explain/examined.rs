@@ -6,8 +6,8 @@ use super::deviation::{Deviation, Evidence, Stated};
 use crate::case::Case;
 use crate::gate::{MarkKind, Record};
 use crate::peer::signed::{Examination, Failure};
+use crate::store::Finding;
 use crate::store::behaviour::Example;
-use crate::store::{Finding, Kind};
 
 /// Adds the failures of one operation to `causes`. `changed` are its named cases whose recorded
 /// answer has changed, and `is_unrecorded` tells those that have none.
@@ -69,18 +69,17 @@ fn cause_of(peer: &str, failure: Failure, others: &[Attributed]) -> Attributed {
         partner: failure.partner,
         ..Finding::new(peer, case, kind, expected, actual)
     };
-    let is_collision = kind == Kind::Collision;
-    let harm = is_collision.then(|| Example {
+    let harm = failure.harmful.then(|| Example {
         case: finding.case.clone(),
         expected: finding.expected.clone(),
         actual: finding.actual.clone(),
         partner: finding.partner.clone(),
         origin: None,
     });
-    // A collision that a reading accounts for is that reading's behaviour, now proved harmful.
+    // What a reading accounts for is that reading's behaviour. A collision proves it harmful.
     let has_reading = |deviation: &&Deviation| {
         let name = deviation.reading().map(|reading| reading.name());
-        is_collision && readings.iter().any(|own| Some(&**own) == name)
+        !id.starts_with("algorithm:") && readings.iter().any(|own| Some(&**own) == name)
     };
     let deviation = others.iter().map(|other| &other.deviation).find(has_reading).cloned();
     let stated = Deviation::Unpredicted(Evidence::Stated(Stated { id, title, mend, readings }));

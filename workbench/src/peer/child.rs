@@ -1,7 +1,10 @@
 //! A peer in another process, speaking the protocol on standard input and output.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
+
+use sigdiff_core::Profile;
 
 use super::process::{Process, Silence};
 use super::tracer::Tracer;
@@ -40,6 +43,8 @@ pub(crate) struct ChildPeer {
 struct State {
     process: Option<Process>,
     next_id: u64,
+    /// The name under which it offered the profile that it is asked under.
+    names: BTreeMap<Profile, String>,
     /// The standard error of the last process that was ended.
     last_stderr: String,
     unconfirmed: usize,
@@ -51,6 +56,7 @@ impl ChildPeer {
         let state = State {
             process: Some(process),
             next_id: 1,
+            names: info.profiles.iter().map(|&it| (it, info.name_for(it).into())).collect(),
             last_stderr: String::new(),
             unconfirmed: 0,
         };
@@ -86,7 +92,11 @@ impl ChildPeer {
         for (piece, first_id) in cases.chunks(PIECE).zip(ids.clone().step_by(PIECE)) {
             let mut requests = Vec::new();
             for (id, case) in (first_id..).zip(piece) {
+                let (start, bytes) = (requests.len(), case.profile());
                 protocol::write_line(&mut requests, id, &Request { case, cover: cover.as_deref() });
+                if let Some(name) = state.names.get(&bytes).filter(|name| *name != bytes.name()) {
+                    protocol::rename_profile(&mut requests, start, bytes, name);
+                }
             }
             process.send(requests, piece.len());
         }
@@ -188,6 +198,10 @@ impl Link for ChildPeer {
 
     fn ask(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {
         self.put(cases)
+    }
+
+    fn address_as(&self, bytes: Profile, name: &str) {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner).names.insert(bytes, name.into());
     }
 
     fn stop_after(&self, deadline: Instant) {

@@ -21,7 +21,7 @@ use std::time::Instant;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sigdiff_core::{Profile, Role};
-#[cfg(feature = "signing")]
+#[cfg(feature = "cli")]
 use transport::{Fitting, Wanted};
 pub(crate) use transport::{Heard, Transport};
 pub(crate) use under_test::UnderTest;
@@ -70,6 +70,9 @@ pub struct PeerInfo {
     pub ops: Vec<Op>,
     /// The profiles that it offers. The first is used if it lacks the default.
     pub profiles: Vec<Profile>,
+    /// Profiles by name, such as `web-bot-auth` or that of a file of your own. If there are any,
+    /// they stand in place of `profiles`.
+    pub named_profiles: Vec<String>,
     /// The roles that it offers.
     pub roles: Vec<Role>,
     /// What it claims to be.
@@ -88,7 +91,7 @@ pub struct Requires {
     /// Names of components, such as `@authority`.
     pub components: Vec<String>,
     /// Signature parameters with their values. `true` stands for any value.
-    pub params: serde_json::Map<String, serde_json::Value>,
+    pub params: serde_json::Map<String, Value>,
     /// Fields that a message must have.
     pub headers: Vec<(String, String)>,
     /// The only label that it reads.
@@ -104,11 +107,38 @@ impl PeerInfo {
             version: version.into(),
             ops: ops.into(),
             profiles,
+            named_profiles: Vec::new(),
             roles,
             kind: PeerKind::Implementation,
             algorithms: vec![DEFAULT_ALGORITHM.into()],
             requires: Requires::default(),
         }
+    }
+
+    /// Gives it the rules for bytes of each built-in profile that it names. Those of any other are
+    /// known only once the user has named its file.
+    pub(crate) fn resolve_named_profiles(&mut self) {
+        if !self.named_profiles.is_empty() {
+            self.profiles.clear();
+        }
+        for bytes in self.named_profiles.iter().filter_map(|name| bytes_of(name)) {
+            if !self.profiles.contains(&bytes) {
+                self.profiles.push(bytes);
+            }
+        }
+    }
+
+    pub(crate) fn profile_names(&self) -> Vec<&str> {
+        match &self.named_profiles[..] {
+            [] => self.profiles.iter().map(|profile| profile.name()).collect(),
+            names => names.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// The first profile that it offers with these rules for bytes.
+    pub(crate) fn name_for(&self, bytes: Profile) -> &str {
+        let mut names = self.named_profiles.iter().map(String::as_str);
+        names.find(|name| bytes_of(name) == Some(bytes)).unwrap_or(bytes.name())
     }
 
     pub(crate) fn offers(&self, case: &Case) -> bool {
@@ -130,6 +160,14 @@ impl PeerInfo {
             Some(wanted.unwrap_or_default()).filter(|profile| self.profiles.contains(profile));
         offered.or(self.profiles.first().copied().filter(|_| wanted.is_none()))
     }
+}
+
+fn bytes_of(name: &str) -> Option<Profile> {
+    #[cfg(feature = "signing")]
+    if let Some(policy) = crate::profile::Policy::built_in(name) {
+        return Some(policy.bytes);
+    }
+    Profile::ALL.iter().copied().find(|profile| profile.name() == name)
 }
 
 /// An answer, with all else that a record keeps of it.
@@ -210,6 +248,14 @@ pub(crate) trait Link: Send + Sync {
     fn fitted(&self, case: Case) -> Case {
         case
     }
+
+    /// As `fitted`, for an ordinary request: that follows the peer's profile, and no other custom.
+    fn fitted_ordinary(&self, case: Case) -> Case {
+        case
+    }
+
+    /// From now on, requests under these rules for bytes carry this name as their profile.
+    fn address_as(&self, _bytes: Profile, _name: &str) {}
 
     /// Itself, if it is a link that adds keys.
     #[cfg(feature = "signing")]
@@ -297,8 +343,26 @@ pub(crate) fn with_keys(link: Arc<dyn Link>) -> Arc<dyn Link> {
     link
 }
 
+/// The peer under the profile that the user named, if any. It then offers that profile's rules for
+/// bytes only if it offers the profile, or one that this extends.
+#[cfg(feature = "signing")]
+pub(crate) fn under_profile(
+    link: Arc<dyn Link>,
+    policy: Option<&Arc<crate::profile::Policy>>,
+) -> Result<Arc<dyn Link>, Error> {
+    match policy {
+        Some(policy) => Ok(signed::SignedLink::under(link, policy)),
+        None if link.info().profiles.is_empty() => Err(link.unusable(format!(
+            "its profile `{}` is not built in (see `sigdiff profiles`); give its file to --profile",
+            crate::support::text::brief(&link.info().named_profiles.join("`, `"), 200)
+        ))),
+        None => Ok(link),
+    }
+}
+
 pub(crate) fn in_process(peer: Box<dyn Peer>) -> Arc<dyn Link> {
     let mut info = peer.info();
+    info.resolve_named_profiles();
     info.ops.retain(|op| cfg!(feature = "signing") || op.signed_role().is_none());
     with_keys(Arc::new(InProcess { info, peer }))
 }

@@ -1,7 +1,7 @@
 //! The peer protocol's lines: a hello, then a request and an answer for each case.
 
 use serde::{Deserialize, Serialize};
-use sigdiff_core::Role;
+use sigdiff_core::{Profile, Role};
 
 use crate::case::{Answer, Case, Exchange, Op, answer};
 use crate::peer::{DEFAULT_ALGORITHM, PeerInfo, Requires};
@@ -40,17 +40,26 @@ pub(crate) struct Request<'a, Q> {
 /// The body of a request line.
 pub(crate) trait Question: Serialize {
     fn op(&self) -> Op;
+    fn profile(&self) -> Profile;
 }
 
 impl Question for Case {
     fn op(&self) -> Op {
         self.op()
     }
+
+    fn profile(&self) -> Profile {
+        self.profile
+    }
 }
 
 impl Question for Exchange {
     fn op(&self) -> Op {
         self.op
+    }
+
+    fn profile(&self) -> Profile {
+        self.profile
     }
 }
 
@@ -68,7 +77,7 @@ impl Hello {
             name,
             version,
             ops: names(&info.ops),
-            profiles: names(&info.profiles),
+            profiles: info.profile_names().into_iter().map(String::from).collect(),
             roles: Some(names(&info.roles)),
             kind,
             algorithms: Some(algorithms),
@@ -98,16 +107,22 @@ impl Hello {
             return Err("the name is empty".into());
         }
         let roles = hello.roles.map_or(Ok(Role::ALL.into()), |roles| known(&roles))?;
-        Ok(PeerInfo {
+        if hello.profiles.is_empty() {
+            return Err("`profiles` is empty".into());
+        }
+        let mut info = PeerInfo {
             name: hello.name,
             version: hello.version,
             ops: known(&hello.ops)?,
-            profiles: known(&hello.profiles)?,
+            profiles: Vec::new(),
+            named_profiles: hello.profiles,
             roles,
             kind: hello.kind,
             algorithms: hello.algorithms.unwrap_or_else(|| vec![DEFAULT_ALGORITHM.into()]),
             requires: hello.requires.unwrap_or_default(),
-        })
+        };
+        info.resolve_named_profiles();
+        Ok(info)
     }
 }
 
@@ -121,6 +136,16 @@ pub(crate) fn write_line(out: &mut Vec<u8>, id: impl Serialize, body: &impl Seri
     }
     serde_json::to_writer(&mut *out, &Line { id, body }).expect("every key is a string");
     out.push(b'\n');
+}
+
+/// Has the request that starts at `start` carry `name` as its profile.
+pub(crate) fn rename_profile(out: &mut Vec<u8>, start: usize, bytes: Profile, name: &str) {
+    // It is the first key after `id` and `op`, so no text of the case comes before it.
+    let old = format!("\"profile\":\"{bytes}\"");
+    if let Some(at) = out[start..].windows(old.len()).position(|it| it == old.as_bytes()) {
+        let new = format!("\"profile\":{}", serde_json::Value::from(name));
+        out.splice(start + at..start + at + old.len(), new.bytes());
+    }
 }
 
 pub(crate) fn read_answer(line: &[u8], id: u64, op: Op) -> Result<Answer, String> {

@@ -3,12 +3,17 @@
 use std::sync::Arc;
 
 use crate::case::sketch::Sketch;
-use crate::case::{Answer, Exchange};
+use crate::case::{Answer, Case, Exchange};
 use crate::readings::Applied;
+#[cfg(feature = "signing")]
+use crate::signing::TestKey;
 use crate::support::error::Error;
 
 /// Makes the nearest case that a transport can carry. Doing so again changes nothing.
 pub(crate) type Fitting = Arc<dyn Fn(&mut Sketch) + Send + Sync>;
+
+/// Makes a valid request anew, which the peer is known to accept.
+pub(crate) type Control = Box<dyn Fn(&dyn Transport) -> Option<Exchange> + Send + Sync>;
 
 /// A peer's own `sign` and `verify`: in this process, in another, or behind HTTP.
 pub(crate) trait Transport: Send + Sync {
@@ -36,6 +41,38 @@ pub(crate) trait Transport: Send + Sync {
         false
     }
 
+    /// Requests that it is known to take, as fitted cases. If there are any, nothing is probed, and
+    /// every check is put to each.
+    fn routes(&self) -> Vec<Case> {
+        Vec::new()
+    }
+
+    /// Further methods and paths, each of which must refuse a broken signature.
+    fn other_routes(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// The key that it trusts, in place of the test keys.
+    #[cfg(feature = "signing")]
+    fn signing_key(&self) -> Option<&TestKey> {
+        None
+    }
+
+    /// The body to send with a case, in place of ours. It reaches no finding.
+    fn body(&self, _request: &Sketch) -> Option<String> {
+        None
+    }
+
+    /// Text that changes when its routes do, and holds no secret.
+    fn digest(&self) -> String {
+        String::new()
+    }
+
+    /// Given the requests that checks start from, once the terms are learned or restored.
+    fn watch(&self, _controls: Vec<Control>) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Told that no signature over a whole URL works. An error ends the run.
     fn accepts_nothing(&self) -> Result<(), Error> {
         Ok(())
@@ -49,6 +86,8 @@ pub(crate) struct Heard {
     /// tried before any search.
     pub suspects: Vec<Vec<Applied>>,
     pub wanted: Wanted,
+    /// The request succeeded with a broken signature too, on a path that no check visits.
+    pub is_unguarded: bool,
 }
 
 /// What a refusal tells of the base that would have been accepted.
@@ -62,6 +101,6 @@ pub(crate) enum Wanted {
 
 impl From<Answer> for Heard {
     fn from(answer: Answer) -> Self {
-        Self { answer, suspects: Vec::new(), wanted: Wanted::Unknown }
+        Self { answer, suspects: Vec::new(), wanted: Wanted::Unknown, is_unguarded: false }
     }
 }

@@ -38,6 +38,18 @@ impl UnderTest {
         Self { peer, rival, info, requests: AtomicU64::new(0) }
     }
 
+    /// See [`under_profile`](super::under_profile). It offers no more operations than before.
+    #[cfg(feature = "signing")]
+    pub fn under_profile(
+        self,
+        policy: Option<&Arc<crate::profile::Policy>>,
+    ) -> Result<Self, Error> {
+        let rival = self.rival.map(|rival| super::under_profile(rival, policy)).transpose()?;
+        let mut tested = Self::new(super::under_profile(self.peer, policy)?, rival);
+        tested.info.ops = self.info.ops;
+        Ok(tested)
+    }
+
     /// Replies in order, to at least one case: it stops after a reply that cost a restart.
     pub fn ask(&self, cases: &[&Case]) -> Result<Vec<Reply>, Error> {
         if interrupt::is_requested() {
@@ -108,6 +120,11 @@ impl UnderTest {
     /// A case of `sign` or `verify` is skipped unless it has been through this.
     pub fn fitted(&self, case: Case) -> Case {
         self.rival.iter().chain([&self.peer]).fold(case, |case, link| link.fitted(case))
+    }
+
+    /// As `fitted`, for an ordinary request.
+    pub fn fitted_ordinary(&self, case: Case) -> Case {
+        self.fitted(self.peer.fitted_ordinary(case))
     }
 
     pub fn observe(&self, case: Case) -> Result<Observation, Error> {

@@ -92,7 +92,16 @@ fn policy(
     let kept = parent.filter(|parent| parent.bytes == bytes);
     let extends = kept.into_iter().flat_map(Policy::lineage).map(String::from).collect();
     let title = words("title")?.unwrap_or_default();
-    Ok(Policy { name, title, bytes, extends, request, response, webhook })
+    Ok(Policy {
+        name,
+        title,
+        found_as: path.display().to_string(),
+        bytes,
+        extends,
+        request,
+        response,
+        webhook,
+    })
 }
 
 /// A rule replaces the inherited ones about the same thing. With `level = "may"` it only does that.

@@ -12,6 +12,8 @@ use crate::support::named;
 pub struct Policy {
     pub(crate) name: String,
     pub(crate) title: String,
+    /// What `--profile` takes to find it again: its name, or the path of its file.
+    pub(crate) found_as: String,
     /// Those of its requests and responses.
     pub(crate) bytes: Profile,
     /// The profiles that it extends and whose bytes it keeps, the nearest first.

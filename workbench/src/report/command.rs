@@ -23,7 +23,7 @@ pub(crate) fn reproducing(finding: &Finding, results: &Results) -> String {
         Input::Url(text) | Input::Token(text)
             if visible(text) == *text && !text.starts_with('-') && !text.is_empty() =>
         {
-            if case.profile != Profile::default() {
+            if case.profile != Profile::default() && !words.contains(&"--profile".into()) {
                 words.extend(["--profile".into(), case.profile.name().into()]);
             }
             if case.role != Role::Signer {

@@ -11,7 +11,7 @@ use sigdiff_core::{Rule, Standing};
 
 use super::style::{counted, grouped};
 use super::summary::{self, Counts};
-use super::{interop, sources, view};
+use super::{checklist, interop, sources, view};
 use crate::campaign::Results;
 use crate::campaign::results::Run;
 use crate::judge::rulebook;
@@ -37,6 +37,7 @@ struct Page<'a> {
     has_all_answers: bool,
     runs: String,
     interop: Option<interop::Table<'a>>,
+    checklists: Vec<checklist::Table>,
 }
 
 impl Page<'_> {
@@ -77,6 +78,7 @@ pub(crate) fn render(results: &Results, gaps: &[String]) -> String {
         has_all_answers: !results.answers.is_empty() || results.findings.is_empty(),
         runs: runs(results),
         interop: interop::Table::of(results),
+        checklists: checklist::tables(&results.checks),
     };
     page.render().expect("writing to a string cannot fail")
 }

@@ -7,7 +7,7 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use super::command;
 use super::summary::{self, Counts, Ranked};
 use crate::campaign::Results;
-use crate::store::Finding;
+use crate::store::{CheckResult, CheckStatus, Finding};
 use crate::support::text::visible;
 
 /// A test fails where `fails` says that its finding does, and one more each if there are `gaps` and
@@ -42,6 +42,8 @@ pub(crate) fn render(
                 suite.add_test_case(test(finding, *time, one, fails(finding), results));
             }
         }
+        let checks = results.checks.iter().filter(|check| check.peer == peer.name);
+        suite.add_test_cases(checks.filter_map(test_of_check));
         // Some CI systems take a file without tests for a broken one.
         if suite.test_cases.is_empty() {
             suite.add_test_case(TestCase::new("no divergence", TestCaseStatus::success()));
@@ -66,6 +68,23 @@ pub(crate) fn render(
         report.add_test_suite(suite);
     }
     report.to_string().expect("writing to a string cannot fail")
+}
+
+/// None for a failed check: its findings are tests, which fail only if they are new.
+fn test_of_check(check: &CheckResult) -> Option<TestCase> {
+    let mut status = match check.result {
+        CheckStatus::Failed => return None,
+        CheckStatus::NotRun => TestCaseStatus::skipped(),
+        _ => TestCaseStatus::success(),
+    };
+    status.set_message(visible(check.why.as_deref().unwrap_or_default()));
+    let mut test = TestCase::new(visible(&check.id), status);
+    test.set_classname(format!("{}.checks", visible(&check.peer)));
+    test.add_property((
+        "allowed",
+        if check.result == CheckStatus::Allowed { "true" } else { "false" },
+    ));
+    Some(test)
 }
 
 /// CI systems know a test by its name, so that is the cause's, whatever behaviour it belongs to.

@@ -40,6 +40,7 @@ pub(crate) fn merge(all: Vec<Results>) -> Results {
         merged.answers.extend(results.answers);
         merged.interop.extend(results.interop);
     }
+    merged.checks = super::checklist::merged(merged.checks);
     merged.cases.sort_by_key(|tally| tally.op);
     // Every run gives a pair the same requests.
     let mut met = HashSet::new();

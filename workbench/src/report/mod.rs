@@ -1,5 +1,6 @@
 //! Reports, all rendered from one [`Results`](crate::campaign::Results).
 
+mod checklist;
 mod command;
 mod exhibit;
 pub(crate) mod gaps;

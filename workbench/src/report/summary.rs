@@ -89,7 +89,10 @@ impl<'a> Ranked<'a> {
         let Ordinary { failed, of } = self.behaviour.ordinary;
         let of_all = counted(usize::try_from(of).unwrap_or(usize::MAX), self.traffic);
         let share = format!("breaks {} of {of_all}", grouped(failed));
-        let collides = "lets one signature cover two requests that differ in meaning";
+        let collides = match self.has_two_requests() {
+            true => "lets one signature cover two requests that differ in meaning",
+            false => "accepts a request that its signer did not make, or no longer stands behind",
+        };
         let rare = if of == 0 { String::new() } else { format!(", but {share}") };
         match self.behaviour.tier() {
             Tier::HarmfulCollision if failed == 0 => collides.into(),
@@ -131,12 +134,17 @@ impl<'a> Ranked<'a> {
         shown.iter().map(line).chain(rest).collect()
     }
 
+    fn has_two_requests(&self) -> bool {
+        self.behaviour.example.as_ref().is_none_or(|example| example.partner.is_some())
+    }
+
     /// `harm` in a word or two.
     pub fn badge(&self) -> String {
         let Ordinary { failed, of } = self.behaviour.ordinary;
         let percent = 100.0 * failed as f64 / of.max(1) as f64;
         match self.behaviour.tier() {
-            Tier::HarmfulCollision => "collision".into(),
+            Tier::HarmfulCollision if self.has_two_requests() => "collision".into(),
+            Tier::HarmfulCollision => "unsafe".into(),
             Tier::BreaksOrdinaryRequests if percent < 1.0 => "breaks <1%".into(),
             Tier::BreaksOrdinaryRequests => format!("breaks {}%", percent.floor()),
             Tier::Crash => "crash".into(),

@@ -52,7 +52,10 @@ pub(crate) fn render(results: &Results, gaps: &[String], all: bool) -> String {
     lines.extend(listing(&entries.concat(), if all { ALL } else { room }, all, results));
     lines.push(String::new());
     lines.extend(ending(results, gaps, Counts::of(&ranked)));
-    [super::interop::lines(results), lines].concat().join("\n") + "\n"
+    [super::interop::lines(results), super::checklist::lines(&results.checks), lines]
+        .concat()
+        .join("\n")
+        + "\n"
 }
 
 fn table(peers: &[(&PeerReport, Vec<&Ranked<'_>>)]) -> Vec<String> {

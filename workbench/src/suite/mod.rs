@@ -1,5 +1,7 @@
 //! The fixed cases of a default run.
 
+#[cfg(feature = "signing")]
+pub(crate) mod checks;
 mod draws;
 
 pub(crate) use draws::{Budget, Draw, Number, Shard, Source, Suite};

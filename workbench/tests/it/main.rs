@@ -4,6 +4,7 @@ mod baseline;
 mod behaviours;
 mod builtin;
 mod check;
+mod checks;
 mod child;
 mod endpoint;
 mod explain;

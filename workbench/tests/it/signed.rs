@@ -59,7 +59,7 @@ fn a_changed_query_that_verifies_is_a_harmful_collision_and_comes_first() {
 fn an_unchecked_body_is_open_under_rfc_9421() {
     let results = Scratch::new().results(1, RUN, &[&credulous()]);
     let [only] = behaviours(&results) else { panic!("{results}") };
-    assert_eq!(only["standing"], "open");
+    assert_eq!((&only["standing"], &only["harmful"]), (&json!("open"), &json!(true)));
     assert!(findings(&results).iter().all(|finding| finding["kind"] == "accepts"));
 }
 
@@ -89,10 +89,9 @@ fn a_stored_finding_has_no_key_time_or_nonce_and_replays() {
 }
 
 #[test]
-fn what_a_peer_does_not_support_is_listed_once_and_is_no_finding() {
-    let peer = mock("narrow", r#"s/@scheme/@unknown/g"#, "");
-    let run = Scratch::new().run(RUN, &[&peer]);
-    run.exits(0).says("does not support, and was not compared on: @scheme.");
+fn what_a_peer_skips_is_listed_once_and_is_no_finding() {
+    let peer = mock("narrow", r#"/@scheme/s/"op":"[a-z]*"/"op":"none"/"#, "");
+    Scratch::new().run(RUN, &[&peer]).exits(0).says("skips, and was not compared on: @scheme.");
 }
 
 #[test]

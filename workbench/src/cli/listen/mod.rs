@@ -1,7 +1,6 @@
 //! `sigdiff listen`
 
 mod log;
-mod nonces;
 mod verifier;
 
 use std::net::TcpListener;

@@ -7,7 +7,6 @@ use serde_json::json;
 use url::{Position, Url};
 
 use super::log::Log;
-use super::nonces::Nonces;
 use crate::case::sketch::{Part, UrlParts};
 use crate::case::{BaseInput, Message};
 use crate::cli::verify::in_colour;
@@ -17,6 +16,7 @@ use crate::http::{Body, field};
 use crate::profile::Policy;
 use crate::report::style::{BAD, GOOD, paint};
 use crate::signing::{Key, quoted};
+use crate::support::nonces::Nonces;
 use crate::support::text::{brief, visible};
 use crate::verify::{Options, Verification, verify};
 

@@ -129,6 +129,7 @@ impl Endpoint {
             answer: echo.refusal(),
             suspects: vec![changes],
             wanted: echo.wanted_base().map_or(Wanted::NoBase, Wanted::Base),
+            is_unguarded: false,
         }
     }
 

@@ -1,471 +1,347 @@
-//! The fixed questions whose answers are no base: does each algorithm work, is a forged or changed
-//! request refused, and are a signer's other fields right?
+//! From the answers to the named cases to findings: which checks failed, which algorithms and
+//! features do not work, and what is wrong with a signer's other fields.
 
-use sigdiff_core::{Profile, Role, Rule, Standing};
+use sigdiff_core::Role;
 
-use super::changes::{self, Act, Change, Gravity};
-use super::dress::{BODY, Dressed, base_under};
-use super::faults::Fault;
-use super::habits::{Effort, Habits, Mistake};
-use super::opening::{Opening, ask_repeatedly, find_mistake, with_param};
-use super::signer::Sent;
-use super::terms::{FEATURES, Terms};
-use super::{Memory, Seen, SignedLink, Wire};
-use crate::case::sketch::{Edit, PLAIN_PARAMS, Sketch, key_of};
-use crate::case::{Answer, Case, Input, Op, Signed, core_answer};
+use super::checklist::{Answers, is_crash, status_of};
+use super::failure::{Failure, family};
+use super::faults::Kind as FaultKind;
+use super::features::{self, FEATURES, FIELDS};
+use super::live::{algorithm_of, base_under};
+use super::probes::{Probe, Purpose, with_change};
+use super::quirks::{Effort, Quirks};
+use super::seen::{Seen, holds};
+use super::side::{Posed, Side};
+use super::terms::Terms;
+use super::wire::Wire;
+use crate::case::sketch::{Sketch, key_of};
+use crate::case::{Answer, Case, Op};
 use crate::generate::ordinary_case;
-use crate::judge::standing_of_change;
-use crate::peer::{Link as _, Told};
+use crate::peer::Told;
 use crate::readings::{Applied, Derivation};
 use crate::signing::Algorithm;
-use crate::store::{Kind, Ordinary};
+use crate::store::{CheckStatus, Kind, Ordinary};
+use crate::suite::checks::{Act, BY_OTHER_KEY, Check, MORE_COMPONENTS};
 use crate::support::error::Error;
+use crate::support::interrupt::or_if_stopped;
 
-/// How many ordinary requests the share of a failing algorithm, or of a fault, is counted over.
+/// How many ordinary requests a share is counted over.
 const ORDINARY_SAMPLE: u64 = 100;
-/// No trait's name starts like these.
-const CAUSES: [&str; 5] = ["algorithm:", "must-refuse:", "should-accept:", "refuses:", "signer:"];
+const OTHER_COMPONENTS: &str = "refuses:other-components";
 
-#[derive(Default)]
 pub(crate) struct Examination {
     pub failures: Vec<Failure>,
-    /// The questions that it answered.
-    pub compared: u64,
     /// The algorithm of every case that names none.
     pub algorithm: &'static str,
 }
 
-/// A wrong answer: a finding, with its part of a behaviour.
-pub(crate) struct Failure {
-    pub cause: String,
-    /// The named cases that show it.
-    pub names: Vec<String>,
-    /// The same for lapses that one change to the code would end.
-    pub behaviour: String,
-    pub title: String,
-    pub mend: String,
-    /// The names of those that account for it.
-    pub readings: Vec<String>,
-    pub kind: Kind,
-    pub rule: Option<Rule>,
-    pub standing: Standing,
-    pub count: u64,
-    pub ordinary: Ordinary,
-    pub case: Case,
-    /// The other request that a signature covers.
-    pub partner: Option<Case>,
-    pub expected: Answer,
-    pub actual: Answer,
-}
-
 struct Examiner<'a> {
     wire: Wire<'a>,
-    opening: &'a Opening,
-    start: &'a Case,
-    memory: &'a mut Memory,
-    result: Examination,
+    side: &'a Side,
+    answers: &'a Answers<'a>,
+    quirks: Quirks,
+    failures: Vec<Failure>,
 }
 
-impl Failure {
-    /// Whether a stored cause is one of these, and so none of attribution's.
-    pub fn has_cause(cause: &str) -> bool {
-        CAUSES.iter().any(|start| cause.starts_with(start))
-    }
-
-    fn new(cause: String, title: String, case: Case, actual: Answer) -> Self {
-        let kind = match actual {
-            Answer::Ok(_) => Kind::Differs,
-            Answer::Crash(_) | Answer::Died(_) => Kind::Crash,
-            Answer::Timeout(_) => Kind::Timeout,
-            _ => Kind::Rejects,
-        };
-        Self {
-            behaviour: cause.clone(),
-            names: vec![cause.clone()],
-            cause,
-            title,
-            mend: String::new(),
-            readings: Vec::new(),
-            kind,
-            rule: None,
-            standing: Standing::Open,
-            count: 1,
-            ordinary: Ordinary::default(),
-            partner: None,
-            expected: core_answer(&case),
-            case,
-            actual,
-        }
-    }
+/// It asks more only to describe a failure, and does without if the run must stop.
+pub(super) fn examine(
+    wire: Wire<'_>,
+    side: &Side,
+    answers: &Answers<'_>,
+) -> Result<Examination, Error> {
+    let quirks = side.memory().quirks.clone();
+    let mut examiner = Examiner { wire, side, answers, quirks, failures: Vec::new() };
+    examiner.algorithms()?;
+    examiner.features()?;
+    examiner.other_probes();
+    examiner.checks()?;
+    examiner.faults()?;
+    Ok(Examination { failures: examiner.failures, algorithm: side.learned.algorithm.name() })
 }
 
-impl SignedLink {
-    /// Call it after the run's other cases, whose faults it reports too.
-    pub fn examine(
-        &self,
-        op: Op,
-        profile: Profile,
-        _answers: &[(String, Case, Told)],
-    ) -> Result<Examination, Error> {
-        let side = self.side(op, profile)?;
-        let memory = &mut *side.memory();
-        let result =
-            Examination { algorithm: memory.habits.algorithm.name(), ..Default::default() };
-        let Some(start) = &side.opening.start else { return Ok(result) };
-        let mut examiner =
-            Examiner { wire: self.wire(), opening: &side.opening, start, memory, result };
-        let usable = examiner.algorithms(&self.algorithms(profile)?)?;
-        match op {
-            Op::Sign => examiner.faults()?,
-            _ => examiner.changes(&usable)?,
+impl<'a> Examiner<'a> {
+    fn algorithms(&mut self) -> Result<(), Error> {
+        let mut failed = Vec::new();
+        for (probe, told) in self.failed_probes() {
+            let Purpose::Algorithm(algorithm) = probe.purpose else { continue };
+            let mistake = match self.quirks.mistakes.get(&algorithm) {
+                Some(known) => Some(known.clone()),
+                None => {
+                    let quirks = self.quirks.with(algorithm, None);
+                    or_if_stopped(self.wire.find_mistake(&probe.case, &quirks), None)?
+                }
+            };
+            failed.push((algorithm, mistake, probe, told));
         }
-        Ok(examiner.result)
-    }
-
-    /// What the peer was not compared on, in sentences. It sends nothing once the terms are known.
-    pub fn notes(&self, op: Op, profile: Profile) -> Vec<String> {
-        let notes =
-            self.side(op, profile).map(|it| it.opening.terms.notes(&self.info().requires, profile));
-        notes.unwrap_or_default().iter().map(|note| format!("`{op}` {note}")).collect()
-    }
-
-    /// One row for each check. It sends nothing once the terms are known.
-    pub fn checklist(
-        &self,
-        _op: Op,
-        _profile: Profile,
-        _answers: &[(String, Case, Told)],
-    ) -> Vec<crate::store::CheckResult> {
-        Vec::new()
-    }
-
-    /// The titles of the lapses that a case shows.
-    pub fn lapses_on(&self, case: &Case) -> Result<Vec<String>, Error> {
-        if case.signed.is_none() || !self.info().offers(case) {
-            return Ok(Vec::new());
-        }
-        let mut habits = self.side(case.op(), case.profile)?.memory().habits.clone();
-        let faults = self.wire().ask_one(case, &mut habits, Effort::Habits)?.faults;
-        let mut titles =
-            Vec::from_iter(faults.iter().map(|it| it.row(case.profile).title.to_owned()));
-        let Examination { failures: lapses, algorithm, .. } =
-            self.examine(case.op(), case.profile, &[])?;
-        for mut lapse in lapses {
-            lapse.case.signed.iter_mut().for_each(|it| _ = it.alg.get_or_insert(algorithm.into()));
-            if lapse.case == *case && !titles.contains(&lapse.title) {
-                titles.push(lapse.title);
-            }
-        }
-        Ok(titles)
-    }
-}
-
-impl Examiner<'_> {
-    /// Returns the habits under which each algorithm works, for those that do at all.
-    fn algorithms(&mut self, offered: &[Algorithm]) -> Result<Vec<Habits>, Error> {
-        let (op, mut usable, mut failed) = (self.start.op(), Vec::new(), Vec::new());
-        for &algorithm in offered {
-            let mut habits = self.memory.habits.with(algorithm, None);
-            let case = with_alg(&self.opening.terms.fit(&with_param(self.start, "alg")), algorithm);
-            let seen = ask_repeatedly(self.wire, &case, &mut habits)?;
-            if let Answer::Skip(_) = seen.answer {
-                continue;
-            }
-            self.result.compared += 1;
-            if seen.holds() {
-                self.memory.note(&case, &seen.faults);
-                usable.push(habits);
-                continue;
-            }
-            let ordinary = self.share(&mut habits, |seen| !seen.holds())?;
-            let mistake = find_mistake(self.wire, &case, &habits)?;
-            usable.extend(
-                mistake.iter().map(|mistake| habits.with(algorithm, Some(mistake.clone()))),
-            );
-            failed.push((algorithm, mistake, case, seen.answer, ordinary));
-        }
-        for (algorithm, mistake, case, answer, ordinary) in failed.clone() {
-            let name = |mistake: &Option<Mistake>| mistake.as_ref().map(|it| it.name.clone());
-            let alike = failed.iter().filter(|(_, other, ..)| name(other) == name(&mistake));
+        for (algorithm, mistake, probe, told) in &failed {
+            let name = |mistake: &Option<_>| {
+                mistake.as_ref().map(|it: &super::quirks::Mistake| it.name.clone())
+            };
+            let alike = failed.iter().filter(|(_, other, ..)| name(other) == name(mistake));
             let mut families = Vec::from_iter(alike.map(|(algorithm, ..)| family(*algorithm)));
             families.dedup();
-            let title = title_of_algorithm(op, algorithm, &families.join(", "), mistake.as_ref());
-            let mut lapse = Failure::new(format!("algorithm:{algorithm}"), title, case, answer);
-            // RFC 9421 3.3 says how each algorithm signs and verifies.
-            (lapse.standing, lapse.ordinary) = (Standing::Required, ordinary);
-            if let Some(Mistake { name, what, mend }) = mistake {
-                lapse.behaviour = behaviour_of_mistake(op, &name);
-                (lapse.readings, lapse.mend) = (name.split('+').map(String::from).collect(), mend);
-                if op == Op::Sign {
-                    lapse.actual = Answer::described(&format!("a signature that {what}"));
+            let which = (*algorithm, &*families.join(", "));
+            let failure = Failure::of_algorithm(which, mistake.as_ref(), &probe.case, &told.answer);
+            let quirks = self.quirks.with(*algorithm, None);
+            let ordinary = self.share(&self.side.terms, quirks, |_| true, |seen| !seen.holds())?;
+            self.add(Failure { ordinary, ..failure }, probe.name());
+        }
+        Ok(())
+    }
+
+    /// A refusal of what is well formed is a behaviour. Only a skip says that there is no way to ask.
+    fn features(&mut self) -> Result<(), Error> {
+        let whole = self.side.learned.whole_terms(self.wire);
+        for (probe, told) in self.failed_probes() {
+            if probe.purpose != Purpose::Feature || told.answer.output().is_some() {
+                continue;
+            }
+            let name = &*probe.key;
+            let is_component = FEATURES.iter().any(|(feature, _)| *feature == name);
+            let mut failure =
+                Failure::new(format!("refuses:{name}"), String::new(), &probe.case, &told.answer);
+            let mut terms = self.side.terms.clone();
+            let is_of_list =
+                is_component && terms.fixed_list.is_some() && !failure.kind.is_failure();
+            if is_of_list {
+                (failure.cause, terms) = (OTHER_COMPONENTS.into(), whole.clone());
+                if self.failures.iter().any(|known| known.cause == OTHER_COMPONENTS) {
+                    self.add(failure, probe.name());
+                    continue;
                 }
             }
-            self.result.failures.push(lapse);
-        }
-        Ok(usable)
-    }
-
-    fn faults(&mut self) -> Result<(), Error> {
-        // A feature that it leaves out counts as unsupported, so no other case has it.
-        let terms = Terms { unsupported: Default::default(), ..self.opening.terms.clone() };
-        let whole = Opening { terms, start: self.opening.start.clone() };
-        let with_all = PLAIN_PARAMS
-            .map(key_of)
-            .into_iter()
-            .fold(self.start.clone(), |case, key| with_param(&case, key));
-        let with_all = self.opening.terms.fit(&with_all);
-        let absent: &[_] = &[Edit::Cover("\"@method\""), Edit::Cover("\"x-absent\"")];
-        let features = FEATURES.iter().map(|&(_, edits)| edits).chain([absent]);
-        let features = features.filter_map(|edits| whole.start_with(edits));
-        for case in features.chain([with_all.clone()]) {
-            let seen = self.wire.ask_one(&case, &mut self.memory.habits, Effort::Habits)?;
-            self.memory.note(&case, &seen.faults);
-        }
-        if let [Some(one), Some(other)] = [self.nonce_for(&with_all)?, self.nonce_for(&with_all)?]
-            && one == other
-        {
-            self.memory.note(&with_all, &[Fault::NonceRepeated]);
-        }
-        for (fault, (case, count)) in self.memory.faults.clone() {
-            let row = fault.row(case.profile);
-            let ordinary = match fault {
-                Fault::LeftOut | Fault::NonceRepeated => Ordinary::default(),
-                _ => self
-                    .share(&mut self.memory.habits.clone(), |seen| seen.faults.contains(&fault))?,
+            terms.lacking.remove(name);
+            let is_touched = |case: &Case| is_of_list || uses(case, name);
+            let is_refused = |seen: &Seen| seen.answer.output().is_none();
+            failure.ordinary = self.share(&terms, self.quirks.clone(), is_touched, is_refused)?;
+            let what = match name {
+                _ if is_of_list => "covers other components than its one list".into(),
+                FIELDS => "covers a field of the sender's choice".into(),
+                _ if name.starts_with(';') => format!("covers a component with {name}"),
+                _ if is_component => format!("covers {name}"),
+                _ => format!("has the parameter {name}"),
             };
-            let actual = Answer::described(&format!(
-                "it {}{}",
-                row.title[..1].to_lowercase(),
-                &row.title[1..]
-            ));
-            let lapse = Failure::new(behaviour_of_fault(row.name), row.title.into(), case, actual);
-            let (mend, rule, standing) = (row.mend.into(), row.rule, row.standing);
-            self.result.failures.push(Failure { mend, rule, standing, count, ordinary, ..lapse });
+            let on = if failure.kind.is_failure() { " on" } else { "" };
+            let object =
+                if probe.case.op() == Op::Sign { "request for a signature" } else { "signature" };
+            failure.title = format!("{}{on} every {object} that {what}", failure.verb());
+            failure.mend = "Take it, or say in your documentation that you do not. An adapter answers `skip` where its API has no way to ask.".into();
+            let is_rare = failure.ordinary.failed == 0 && !is_of_list;
+            failure.behaviour = if is_rare {
+                format!("refuses:rare-{}", failure.kind)
+            } else {
+                failure.cause.clone()
+            };
+            self.add(failure, probe.name());
         }
         Ok(())
     }
 
-    fn nonce_for(&self, case: &Case) -> Result<Option<String>, Error> {
-        let Ok(dressed) = Dressed::new(self.wire, case, self.memory.habits.algorithm) else {
-            return Ok(None);
-        };
-        let answer = dressed.to_sign().map(|request| self.wire.send_one(request)).transpose()?;
-        let fields = answer.as_ref().and_then(|answer| answer.output()?.headers.as_deref());
-        Ok(fields.and_then(|fields| Sent::of(&dressed, fields).ok()?.signature.param("nonce")))
+    fn other_probes(&mut self) {
+        for (probe, told) in self.failed_probes() {
+            let mut failure = Failure::new(probe.name(), String::new(), &probe.case, &told.answer);
+            let (verb, key, is_crash) = (failure.verb(), &probe.key, is_crash(&told.answer));
+            let on = if is_crash { " on" } else { "" };
+            match probe.purpose {
+                Purpose::Minimal | Purpose::Route => {
+                    failure.title = match key.strip_prefix("minimal ") {
+                        Some(how) => format!(
+                            "{verb}{on} a signature that has just what its profile demands, {how}"
+                        ),
+                        None => format!("{verb}{on} the saved request {key}"),
+                    };
+                    failure.behaviour = self
+                        .behaviour_behind(&probe.case)
+                        .unwrap_or("should-accept:minimal".into());
+                    failure.mend = Check::AcceptsMinimal.text().mend.into();
+                }
+                Purpose::OfSigner if is_crash => {
+                    failure.title =
+                        format!("{verb} on a request to sign: {}", key.replace('-', " "));
+                    failure.behaviour = format!("signer:{}", failure.kind);
+                }
+                Purpose::OfSigner if key == "already-signed" && told.answer.output().is_some() => {
+                    failure.title =
+                        "Makes no valid signature of a message that already has one".into();
+                    failure.mend =
+                        "Add a member under a label of your own to each of the two fields.".into();
+                }
+                // Other cases show what these do, with their cause.
+                _ => continue,
+            }
+            self.add(failure, probe.name());
+        }
     }
 
-    fn changes(&mut self, usable: &[Habits]) -> Result<(), Error> {
-        for habits in usable {
-            for change in changes::forgeries() {
-                self.change(&change, &mut habits.clone())?;
-            }
-        }
-        // A verifier that takes any key's signature takes any change too.
-        let usual = self.memory.habits.algorithm.name();
-        let checks_nothing = self.result.failures.iter().any(|lapse| {
-            let signed = lapse.case.signed.as_deref().cloned().unwrap_or_default();
-            lapse.kind == Kind::Collision
-                && signed.change.as_deref() == Some(changes::BY_OTHER_KEY)
-                && signed.alg.as_deref() == Some(usual)
-        });
-        let mut others = changes::others();
-        if checks_nothing {
-            others.retain(|change| {
-                change.gravity != Gravity::Harmful && change.check != "alg-agrees"
+    fn checks(&mut self) -> Result<(), Error> {
+        let answer = |posed: &Posed| self.answers.get(&*posed.name).copied();
+        let failed = self.side.checks.iter().filter_map(|posed| Some((posed, answer(posed)?)));
+        let failed = Vec::from_iter(
+            failed.filter(|(it, told)| status_of(&it.variant, &told.answer) == CheckStatus::Failed),
+        );
+        for &(posed, told) in &failed {
+            let Posed { name, variant, case, place } = posed;
+            let mut failure = Failure::of_variant(variant, case, &told.answer);
+            failure.title.extend(place.iter().map(|place| format!(" on {place}")));
+            // A verifier that takes any key's signature takes any change too.
+            let checks_nothing = failed.iter().any(|(other, told)| {
+                let is_alike = other.place == *place
+                    && other.case.signed.as_ref().map(|it| &it.alg)
+                        == case.signed.as_ref().map(|it| &it.alg);
+                is_alike && other.variant.name == BY_OTHER_KEY && told.answer.output().is_some()
             });
-            let forged =
-                self.result.failures.iter_mut().filter(|lapse| lapse.kind == Kind::Collision);
-            forged.for_each(|lapse| lapse.behaviour = behaviour_of_check(changes::SIGNATURE));
-        }
-        others.extend(
-            self.opening.terms.unsupported.contains("expires").then(changes::old_without_expiry),
-        );
-        others.iter().try_for_each(|change| self.change(change, &mut self.memory.habits.clone()))
-    }
-
-    /// A change counts only where the same request is accepted without it.
-    fn change(&mut self, change: &Change, habits: &mut Habits) -> Result<(), Error> {
-        let (needs, edits) = &change.needs;
-        let (is_adcp, cause) =
-            (self.start.profile.is_adcp(), format!("must-refuse:{}", change.name));
-        let is_moot = self.opening.terms.unsupported.contains(needs)
-            || (change.gravity == Gravity::OfAdcp && !is_adcp)
-            || self.result.failures.iter().any(|lapse| lapse.cause == cause);
-        let Some(mut case) = self.opening.start_with(edits).filter(|_| !is_moot) else {
-            return Ok(());
-        };
-        if PLAIN_PARAMS.map(key_of).contains(needs) {
-            case = with_param(&case, needs);
-        }
-        let case = with_alg(&case, habits.algorithm);
-        let answer = change.act.put_to(self.wire, &case, habits)?;
-        let Some((answer, known)) = answer.filter(|(answer, _)| !matches!(answer, Answer::Skip(_)))
-        else {
-            return Ok(());
-        };
-        self.result.compared += 1;
-        if let Answer::Reject { .. } = answer {
-            return Ok(());
-        }
-        let signed = Signed {
-            alg: Some(habits.algorithm.name().into()),
-            change: Some(change.name.clone()),
-            as_written: false,
-        };
-        let mut lapse = Failure::new(
-            cause,
-            format!("Accepts {}", change.what),
-            case.with_signed(signed),
-            answer,
-        );
-        if lapse.kind.is_failure() {
-            let verb = if lapse.kind == Kind::Crash { "Throws" } else { "Hangs" };
-            lapse.title = format!("{verb} on {}, where it should refuse", change.what);
-            lapse.behaviour = behaviour_of_check(&lapse.kind.to_string());
-        } else {
-            (lapse.behaviour, lapse.mend) =
-                (behaviour_of_check(&change.check), change.mend().into());
-            lapse.standing = standing_of_change(&lapse.case);
-            lapse.kind = Kind::Accepts;
-            if change.gravity == Gravity::Harmful {
-                let (partner, readings) = self.partner(change.act, &case, habits, known)?;
-                (lapse.kind, lapse.partner) = (Kind::Collision, Some(partner));
-                lapse.rule = readings.iter().find_map(|applied| applied.reading().rule);
-                lapse.readings = readings.iter().map(|applied| applied.name().into()).collect();
-            } else if let Act::Body(change) = change.act
-                && self.wire.transport.has_no_caller()
+            if checks_nothing
+                && (failure.kind == Kind::Collision || variant.check == Check::SeveralSignatures)
             {
-                lapse.case = with_body(&lapse.case, BODY.into());
-                (lapse.kind, lapse.partner) =
-                    (Kind::Collision, Some(with_body(&case, change(BODY))));
-                lapse.mend = "Hash the body as it arrived, and compare with Content-Digest.".into();
+                failure.behaviour = format!("must-refuse:{}", Check::BadSignature.text().id);
+            } else if failure.kind == Kind::Collision {
+                self.name_the_collision(&mut failure, &variant.act, &told.readings)?;
+            } else if variant.name == MORE_COMPONENTS {
+                let mut refusals = self.failures.iter();
+                let known = refusals
+                    .find(|it| [OTHER_COMPONENTS, "refuses:other fields"].contains(&&*it.cause));
+                known.inspect(|known| failure.behaviour.clone_from(&known.behaviour));
             }
+            self.add(failure, name.clone());
         }
-        self.result.failures.push(lapse);
+        // The failure that says the most stands first in its behaviour.
+        self.failures.sort_by_key(|failure| !failure.cause.ends_with(BY_OTHER_KEY));
         Ok(())
     }
 
-    /// The request as it arrived, and the readings under which its base is the one that was signed.
-    fn partner(
-        &self,
-        act: Act,
-        case: &Case,
-        habits: &mut Habits,
-        known: Vec<Applied>,
-    ) -> Result<(Case, Vec<Applied>), Error> {
-        let Act::After(change) = act else { return Ok((case.clone(), Vec::new())) };
-        let mut sketch = Sketch::of(case);
+    /// Finds the readings under which the request that arrived has the base that was signed.
+    fn name_the_collision(
+        &mut self,
+        failure: &mut Failure,
+        act: &Act,
+        known: &[Applied],
+    ) -> Result<(), Error> {
+        let (Act::After(change) | Act::SignedAs(change)) = act else { return Ok(()) };
+        let signed = with_change(&failure.case, None);
+        let mut sketch = Sketch::of(&signed);
         change(&mut sketch);
-        let partner = sketch.to_case();
+        let partner = failure.partner.insert(sketch.to_case());
+        if self.side.terms.has_routes {
+            return Ok(());
+        }
         // Asked as it is, the partner is signed under the peer's own reading of it.
-        let mut readings =
-            [known, self.wire.ask_one(&partner, habits, Effort::Quick)?.readings].concat();
-        let [one, other] = [case, &partner].map(Derivation::of);
+        let own = self.wire.ask_one(partner, &mut self.quirks, Effort::Quick).map(|it| it.readings);
+        let own = or_if_stopped(own, Vec::new())?;
+        let mut readings = [known, &own].concat();
+        let [one, other] = [&signed, &*partner].map(Derivation::of);
         let collide =
             |readings: &[Applied]| base_under(&one, readings) == base_under(&other, readings);
-        if !collide(&readings) {
-            return Ok((partner, Vec::new()));
-        }
-        for position in (0..readings.len()).rev() {
-            let others = [&readings[..position], &readings[position + 1..]].concat();
-            if collide(&others) {
-                readings = others;
+        if collide(&readings) {
+            for position in (0..readings.len()).rev() {
+                let others = [&readings[..position], &readings[position + 1..]].concat();
+                if collide(&others) {
+                    readings = others;
+                }
             }
+            failure.rule = readings.iter().find_map(|applied| applied.reading().rule);
+            failure.readings = readings.iter().map(|applied| applied.name().into()).collect();
         }
-        Ok((partner, readings))
+        Ok(())
     }
 
-    /// Of a sample of ordinary requests, signed with the algorithm of `habits`.
-    fn share(&self, habits: &mut Habits, fails: impl Fn(&Seen) -> bool) -> Result<Ordinary, Error> {
-        let (op, profile, mut share) = (self.start.op(), self.start.profile, Ordinary::default());
-        for number in 0..ORDINARY_SAMPLE {
-            let case = self.opening.terms.fit(&ordinary_case(number, op, profile, &[Role::Signer]));
-            let seen = self.wire.ask_one(&case, habits, Effort::Habits)?;
-            if !matches!(seen.answer, Answer::Skip(_)) {
-                (share.failed, share.of) = (share.failed + u64::from(fails(&seen)), share.of + 1);
+    /// Those of every case that the run asked, and not only of the named ones.
+    fn faults(&mut self) -> Result<(), Error> {
+        let faults = self.side.memory().faults.clone();
+        for (name, (fault, case, count)) in faults {
+            let mut failure = Failure { count, ..Failure::of_fault(&fault, &case) };
+            if name == FaultKind::Unguarded.fault().name {
+                failure.cause = format!("must-refuse:{name}");
+                failure.behaviour = format!("must-refuse:{}", Check::BadSignature.text().id);
+                (failure.harmful, failure.kind) = (true, Kind::Accepts);
+            } else if name != FaultKind::LeftOut.fault().name {
+                let has_it = |seen: &Seen| seen.faults.iter().any(|it| it.name == name);
+                failure.ordinary =
+                    self.share(&self.side.terms, self.quirks.clone(), |_| true, has_it)?;
             }
-            if seen.answer.is_fatal() {
+            let showing =
+                self.answers.iter().filter(|(_, told)| told.detail.split(' ').any(|it| it == name));
+            failure.names = showing.map(|(name, _)| (*name).into()).collect();
+            failure.names.sort();
+            self.failures.push(failure);
+        }
+        Ok(())
+    }
+
+    /// Of a sample of ordinary requests. Only those that `is_touched` are asked, and can fail.
+    fn share(
+        &self,
+        terms: &Terms,
+        mut quirks: Quirks,
+        is_touched: impl Fn(&Case) -> bool,
+        fails: impl Fn(&Seen) -> bool,
+    ) -> Result<Ordinary, Error> {
+        let mut share = Ordinary::default();
+        let Some(start) = self.side.start.as_ref().filter(|_| !terms.has_routes) else {
+            return Ok(share);
+        };
+        for number in 0..ORDINARY_SAMPLE {
+            let case = terms.fit_ordinary(&ordinary_case(
+                number,
+                start.op(),
+                start.profile,
+                &[Role::Signer],
+            ));
+            let seen =
+                is_touched(&case).then(|| self.wire.ask_one(&case, &mut quirks, Effort::Known));
+            if matches!(seen, Some(Err(Error::Interrupted))) {
                 break;
             }
+            match seen.transpose()? {
+                Some(Seen { answer: Answer::Skip(_), .. }) => continue,
+                Some(seen) if seen.answer.is_fatal() => {
+                    return Ok(Ordinary { failed: share.failed + 1, of: share.of + 1 });
+                }
+                seen => share.failed += u64::from(seen.is_some_and(|seen| fails(&seen))),
+            }
+            share.of += 1;
         }
         Ok(share)
     }
-}
 
-pub(super) fn named_cases(side: &super::Side, algorithms: &[Algorithm]) -> Vec<(String, Case)> {
-    let (opening, usual) = (&side.opening, side.first_habits.algorithm);
-    let Some(start) = &opening.start else { return Vec::new() };
-    let mut all = Vec::new();
-    for Change { name, needs: (needs, edits), gravity, .. } in
-        changes::forgeries().into_iter().chain(changes::others())
-    {
-        let is_moot = start.op() == Op::Sign
-            || opening.terms.unsupported.contains(needs)
-            || (gravity == Gravity::OfAdcp && !start.profile.is_adcp());
-        let Some(mut case) = opening.start_with(&edits).filter(|_| !is_moot) else { continue };
-        if PLAIN_PARAMS.map(key_of).contains(&needs) {
-            case = with_param(&case, needs);
-        }
-        let signed = Signed {
-            alg: Some(usual.name().into()),
-            change: Some(name.clone()),
-            as_written: false,
+    /// The behaviour of a failing algorithm or feature that `case` uses.
+    fn behaviour_behind(&self, case: &Case) -> Option<String> {
+        let algorithm =
+            algorithm_of(case, self.side.learned.algorithm).map(Algorithm::name).ok()?;
+        let is_behind = |failure: &&Failure| match failure.cause.split_once(':') {
+            Some(("algorithm", name)) => name == algorithm,
+            Some(("refuses", name)) => uses(case, name),
+            _ => false,
         };
-        all.push((format!("must-refuse:{name}"), case.with_signed(signed)));
+        self.failures.iter().find(is_behind).map(|failure| failure.behaviour.clone())
     }
-    let plain = opening.terms.fit(&with_param(start, "alg"));
-    all.extend(algorithms.iter().map(|&it| (format!("algorithm:{it}"), with_alg(&plain, it))));
-    all
-}
 
-pub(super) fn behaviour_of_mistake(op: Op, name: &str) -> String {
-    format!("algorithm:{op}-{name}")
-}
-
-pub(super) fn behaviour_of_fault(name: &str) -> String {
-    format!("signer:{name}")
-}
-
-fn behaviour_of_check(name: &str) -> String {
-    format!("must-refuse:{name}")
-}
-
-pub(super) fn with_alg(case: &Case, algorithm: Algorithm) -> Case {
-    case.with_signed(Signed { alg: Some(algorithm.name().into()), ..Signed::default() })
-}
-
-fn with_body(case: &Case, body: String) -> Case {
-    let mut case = case.clone();
-    if let Input::Base(input) = &mut case.input {
-        input.message.body = Some(body);
+    fn failed_probes(&self) -> Vec<(&'a Probe, &'a Told)> {
+        let told = |probe: &'a Probe| Some((probe, *self.answers.get(&*probe.name())?));
+        let is_wrong = |answer: &Answer| !holds(answer) && !matches!(answer, Answer::Skip(_));
+        self.side
+            .probes
+            .iter()
+            .filter_map(told)
+            .filter(|(_, told)| is_wrong(&told.answer))
+            .collect()
     }
-    case
-}
 
-fn title_of_algorithm(
-    op: Op,
-    algorithm: Algorithm,
-    families: &str,
-    mistake: Option<&Mistake>,
-) -> String {
-    match (op, mistake) {
-        (Op::Sign, Some(Mistake { what, .. })) => {
-            format!("With {families}, its signature {what}")
+    /// Named cases with one cause are one failure.
+    fn add(&mut self, failure: Failure, name: String) {
+        match self.failures.iter_mut().find(|known| known.cause == failure.cause) {
+            Some(known) => {
+                known.names.push(name);
+                known.count += 1;
+            }
+            None => self.failures.push(Failure { names: vec![name], ..failure }),
         }
-        (_, Some(Mistake { what, .. })) => {
-            format!("Refuses {families} signatures in the RFC's format, and wants one that {what}")
-        }
-        (Op::Sign, None) => format!("Makes no valid signature with {algorithm}"),
-        (_, None) => format!("Accepts no valid signature with {algorithm}"),
     }
 }
 
-fn family(algorithm: Algorithm) -> &'static str {
-    match algorithm {
-        Algorithm::Ed25519 => "Ed25519",
-        Algorithm::EcdsaP256Sha256 | Algorithm::EcdsaP384Sha384 => "ECDSA",
-        Algorithm::RsaPssSha512 => "RSA-PSS",
-        Algorithm::RsaV15Sha256 => "RSA v1.5",
-        Algorithm::HmacSha256 => "HMAC",
-    }
+/// Whether a case has this feature or parameter.
+fn uses(case: &Case, name: &str) -> bool {
+    Sketch::of(case).draft.is_some_and(|draft| {
+        draft.list.components.iter().flat_map(features::used_by).any(|it| it == name)
+            || draft.list.params.iter().any(|param| key_of(param) == name)
+    })
 }

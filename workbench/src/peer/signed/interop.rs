@@ -2,17 +2,22 @@
 
 use sigdiff_core::{Profile, Role};
 
-use super::dress::{Dressed, key_for};
-use super::examination::{behaviour_of_fault, behaviour_of_mistake, with_alg};
-use super::habits::{Effort, Habits};
-use super::opening::find_mistake;
-use super::signer::Sent;
+use super::failure::{behaviour_of_fault, behaviour_of_mistake};
+use super::faults;
+use super::link::SignedLink;
+use super::live::{LiveRequest, key_for};
+use super::probes::with_alg;
+use super::quirks::{Effort, Quirks};
+use super::sent::Sent;
+use super::side::Side;
 use super::terms::Terms;
 use super::verifier::{is_accepted, verdict};
-use super::{SignedLink, Wire, faults};
+use super::wire::Wire;
 use crate::case::sketch::{Edit, List, Sketch, key_of};
 use crate::case::{Answer, BaseInput, Case, Exchange, Input, Op, Signed};
 use crate::generate::ordinary_case;
+use crate::http::Body;
+use crate::profile::{Demand, Evidence, Rules, Source};
 use crate::readings::Applied;
 use crate::signing::Algorithm;
 use crate::support::error::Error;
@@ -39,7 +44,7 @@ pub(crate) struct Blame {
 pub(crate) enum Clue {
     Reading(Applied),
     /// The id of a behaviour of the examination, and a title for it.
-    Lapse(String, String),
+    Failure(String, String),
     Answer(Answer),
 }
 
@@ -47,7 +52,7 @@ struct Party<'a> {
     wire: Wire<'a>,
     terms: Terms,
     start: Case,
-    habits: Habits,
+    quirks: Quirks,
 }
 
 struct Pair<'a> {
@@ -59,7 +64,7 @@ struct Pair<'a> {
     tolerated: Vec<String>,
 }
 
-enum Outcome {
+enum Passage {
     Passed,
     Failed(Box<Blame>),
     LeftOut(String),
@@ -76,8 +81,8 @@ pub(crate) fn meet(
     let mut shared = signer.algorithms(profile)?;
     let theirs = verifier.algorithms(profile)?;
     shared.retain(|algorithm| theirs.contains(algorithm));
-    let parties =
-        [Party::of(signer, Op::Sign, profile)?, Party::of(verifier, Op::Verify, profile)?];
+    let sides = [signer.side(Op::Sign, profile)?, verifier.side(Op::Verify, profile)?];
+    let parties = [Party::of(signer, &sides[0]), Party::of(verifier, &sides[1])];
     let [Some(signer), Some(verifier)] = parties else {
         return hindered("one of them fails on the plainest request".into());
     };
@@ -90,11 +95,12 @@ pub(crate) fn meet(
     };
     let mut meeting = Meeting { algorithm: Some(algorithm.name()), ..Meeting::default() };
     for number in 0..requests {
-        let case = pair.terms.fit(&ordinary_case(number, Op::Sign, profile, &[Role::Signer]));
+        let case =
+            pair.terms.fit_ordinary(&ordinary_case(number, Op::Sign, profile, &[Role::Signer]));
         match pair.exchange(&with_alg(&case, algorithm))? {
-            Outcome::Passed => meeting.passed += 1,
-            Outcome::LeftOut(why) => meeting.obstacle = Some(why),
-            Outcome::Failed(blame) => {
+            Passage::Passed => meeting.passed += 1,
+            Passage::LeftOut(why) => meeting.obstacle = Some(why),
+            Passage::Failed(blame) => {
                 let is_fatal = matches!(&blame.clue, Clue::Answer(answer) if answer.is_fatal());
                 meeting.failures.push(*blame);
                 if is_fatal {
@@ -115,63 +121,58 @@ pub(crate) fn meet(
 }
 
 fn joined(signer: &Terms, verifier: &Terms) -> Result<Terms, String> {
-    let mut terms = signer.clone();
-    terms.unsupported.extend(&verifier.unsupported);
     for (needy, other, who, whom) in
         [(verifier, signer, "verifier", "signer"), (signer, verifier, "signer", "verifier")]
     {
-        let component = |name: &&String| {
-            !other.supports(&crate::case::sketch::Component::of(&format!("\"{name}\"")))
+        let lack = |demand: &Demand| match demand {
+            Demand::Cover(any) => {
+                let lacks = any.iter().map(|wanted| other.lack_in(&wanted.under("sig1")));
+                lacks.collect::<Option<Vec<_>>>()?.pop()
+            }
+            Demand::Param { name, .. } => other.lacking.get(name).cloned(),
+            _ => None,
         };
-        let param = |key: &&String| other.unsupported.contains(key.as_str());
-        if let Some(name) =
-            needy.needs.components.iter().find(component).or(needy.needs.params.keys().find(param))
-        {
+        if let Some(name) = needy.demands.always().find_map(lack) {
             return Err(format!("the {who} needs {name}, which the {whom} does not support"));
         }
     }
-    let (needs, theirs) = (&mut terms.needs, verifier.needs.clone());
-    needs.components.extend(theirs.components);
-    needs.headers.extend(theirs.headers);
-    needs.label = theirs.label.or(needs.label.take());
-    for (key, value) in theirs.params {
-        if value != true || !needs.params.contains_key(&key) {
-            needs.params.insert(key, value);
-        }
-    }
+    // The verifier's rules come first, and so its label and its values hold.
+    let mut terms = Terms { of_transport: signer.of_transport.clone(), ..verifier.clone() };
+    terms.lacking.extend(signer.lacking.iter().cloned());
+    terms.demands.rules.extend(signer.demands.rules.iter().cloned());
     Ok(terms)
 }
 
 impl<'a> Party<'a> {
-    fn of(link: &'a SignedLink, op: Op, profile: Profile) -> Result<Option<Self>, Error> {
-        let side = link.side(op, profile)?;
-        let habits = side.memory().habits.clone();
-        let (wire, terms) = (link.wire(), side.opening.terms.clone());
-        Ok(side.opening.start.clone().map(|start| Self { wire, terms, start, habits }))
+    fn of(link: &'a SignedLink, side: &'a Side) -> Option<Self> {
+        let (wire, terms) = (side.wire(link.way()), side.terms.clone());
+        let start = side.start.as_ref()?.with_signed(Signed::default());
+        Some(Self { wire, terms, start, quirks: side.memory().quirks.clone() })
     }
 
     /// None if it skips the algorithm.
     fn is_right_with(&self, algorithm: Algorithm) -> Result<Option<bool>, Error> {
         let seen = self.wire.ask_one(
             &self.start,
-            &mut self.habits.with(algorithm, None),
-            Effort::Habits,
+            &mut self.quirks.with(algorithm, None),
+            Effort::Known,
         )?;
         Ok((!matches!(seen.answer, Answer::Skip(_))).then(|| seen.holds()))
     }
 
     fn adopt(&mut self, algorithm: Algorithm) -> Result<(), Error> {
-        self.habits = self.habits.with(algorithm, None);
+        self.quirks = self.quirks.with(algorithm, None);
         if self.is_right_with(algorithm)? == Some(false) {
-            self.habits.mistake = find_mistake(self.wire, &self.start, &self.habits)?;
+            let mistake = self.wire.find_mistake(&self.start, &self.quirks)?;
+            self.quirks = self.quirks.with(algorithm, mistake);
         }
         Ok(())
     }
 
     fn mistake(&self) -> Option<Clue> {
-        let mistake = self.habits.mistake.as_ref()?;
+        let mistake = self.quirks.mistakes.get(&self.quirks.algorithm)?;
         let id = behaviour_of_mistake(self.start.op(), &mistake.name);
-        Some(Clue::Lapse(id, format!("Its form of a signature {}", mistake.what)))
+        Some(Clue::Failure(id, format!("Its form of a signature {}", mistake.what)))
     }
 }
 
@@ -192,47 +193,52 @@ impl Pair<'_> {
         Ok(Some(algorithm))
     }
 
-    fn exchange(&mut self, case: &Case) -> Result<Outcome, Error> {
+    fn exchange(&mut self, case: &Case) -> Result<Passage, Error> {
         let signers = |clue| {
-            Ok(Outcome::Failed(Box::new(Blame { side: Role::Signer, clue, case: case.clone() })))
+            Ok(Passage::Failed(Box::new(Blame { side: Role::Signer, clue, case: case.clone() })))
         };
         // The verifier's transport says where the request goes.
-        let wire = Wire { requires: &self.terms.needs, ..self.verifier.wire };
-        let dressed = match Dressed::new(wire, case, self.signer.habits.algorithm) {
-            Ok(dressed) => dressed,
-            Err(why) => return Ok(Outcome::LeftOut(why)),
+        let wire = Wire {
+            demands: &self.terms.demands,
+            offered: self.signer.wire.offered,
+            ..self.verifier.wire
         };
-        let request = dressed.to_sign().expect("a fitted list can be wished for");
+        let live = match LiveRequest::new(wire, case, self.signer.quirks.algorithm) {
+            Ok(live) => live,
+            Err(why) => return Ok(Passage::LeftOut(why)),
+        };
+        let request = live.to_sign().expect("a fitted list can be wished for");
         let answer = self.signer.wire.send_one(request.clone())?;
-        let fields = match &answer {
+        let output = match &answer {
             Answer::Skip(why) => {
-                return Ok(Outcome::LeftOut(format!("the signer skips it: {why}")));
+                return Ok(Passage::LeftOut(format!("the signer skips it: {why}")));
             }
-            Answer::Ok(output) => output.headers.clone().unwrap_or_default(),
+            Answer::Ok(output) => output.clone(),
             _ => return signers(Clue::Answer(answer)),
         };
-        let sent = match Sent::of(&dressed, &fields) {
+        let sent = match Sent::of(&live, &output) {
             Ok(sent) => sent,
             Err(what) => return signers(Clue::Answer(Answer::described(what))),
         };
         let mismatch = self.mismatch(&sent).filter(|why| !self.tolerated.contains(why));
-        let answer = verdict(self.verifier.wire.send_one(delivered(&sent, request))?);
+        let answer = verdict(self.verifier.wire.send_one(Exchange {
+            offered: self.verifier.wire.offered.into(),
+            ..delivered(&sent, request)
+        })?);
         if is_accepted(&answer) {
             self.tolerated.extend(mismatch);
-            return Ok(Outcome::Passed);
+            return Ok(Passage::Passed);
         }
         match (mismatch, &answer) {
-            (Some(why), _) => return Ok(Outcome::LeftOut(why)),
+            (Some(why), _) => return Ok(Passage::LeftOut(why)),
             (_, Answer::Skip(why)) => {
-                return Ok(Outcome::LeftOut(format!("the verifier skips it: {why}")));
+                return Ok(Passage::LeftOut(format!("the verifier skips it: {why}")));
             }
             _ => {}
         }
-        let fault = faults::of(&sent, &fields, &dressed).into_iter().next().map(|fault| {
-            let row = fault.row(case.profile);
-            Clue::Lapse(behaviour_of_fault(row.name), row.title.into())
-        });
-        let bytes = match sent.signed_base(&self.signer.habits, Effort::Quick) {
+        let fault = faults::of(&sent, &output, &live, self.signer.wire.demands).into_iter().next();
+        let fault = fault.map(|fault| Clue::Failure(behaviour_of_fault(&fault), fault.title));
+        let bytes = match sent.signed_base(&self.signer.quirks, Effort::Quick) {
             Some((readings, _)) => readings.into_iter().next().map(Clue::Reading),
             None => Some(Clue::Answer(Answer::described(Answer::UNKNOWN_BYTES))),
         };
@@ -244,28 +250,34 @@ impl Pair<'_> {
 
     /// Where the signer's own choices lie outside what the verifier takes, neither is at fault.
     fn mismatch(&self, sent: &Sent) -> Option<String> {
-        let (Terms { needs, unsupported, .. }, signature) = (&self.verifier.terms, &sent.signature);
+        let (terms, signature, message) =
+            (&self.verifier.terms, &sent.signature, &sent.input.message);
         let list = List::of(&signature.list);
-        let component = list.components.iter().find(|it| !self.verifier.terms.supports(it));
-        let param =
-            list.params.iter().map(|param| key_of(param)).find(|key| unsupported.contains(key));
-        if let Some(name) = component.map(|component| component.name()).or(param) {
+        let component = list.components.iter().find_map(|it| terms.lack_in(it));
+        let param = list.params.iter().find_map(|param| terms.lacking.get(key_of(param)).cloned());
+        if let Some(name) = component.or(param) {
             return Some(format!("the signer adds {name}, which the verifier does not support"));
         }
-        let is_unmet = |(key, value): &(&String, &serde_json::Value)| {
-            signature
-                .param(key)
-                .is_none_or(|given| value.as_str().is_some_and(|value| value != given))
+        // To break a profile that both follow is the signer's fault.
+        let is_shared = terms.demands.policy.name == self.signer.terms.demands.policy.name;
+        let mut requirements = terms.demands.rules.clone();
+        requirements.retain(|rule| !is_shared || rule.source != Source::Profile);
+        requirements.iter_mut().for_each(|rule| rule.level = crate::profile::Level::Must);
+        let (rules, body) = (Rules { requirements, ..Rules::default() }, message.body.clone());
+        let body = &Body::exact(body.unwrap_or_default());
+        let breaches =
+            rules.breaches(&Evidence { message, request: None, body, signature, now: None });
+        let name = match &breaches.iter().find_map(|breach| breach.rule)?.demand {
+            Demand::Cover(any) => any[0].name().into(),
+            Demand::Param { name, .. } => format!("its own {name}"),
+            Demand::Label(label) => format!("the label {label}"),
+            other => other.subject(),
         };
-        let component = needs.components.iter().find(|name| !signature.covers(&[name])).cloned();
-        let param = needs.params.iter().find(is_unmet).map(|(key, _)| format!("its own {key}"));
-        let label = needs.label.as_ref().filter(|&label| *label != signature.label);
-        let name = component.or(param).or(label.map(|label| format!("the label {label}")))?;
         Some(format!("the verifier needs {name}, which the signer does not give"))
     }
 
     /// The signature is right, so the verifier is asked the same with ours, and searched.
-    fn verifiers(&mut self, sent: &Sent, asked: &Case, answer: Answer) -> Result<Outcome, Error> {
+    fn verifiers(&mut self, sent: &Sent, asked: &Case, answer: Answer) -> Result<Passage, Error> {
         let case =
             Case::new(asked.profile, Role::Signer, Input::Base(Box::new(sent.input.clone())));
         let mut sketch = Sketch::of(
@@ -276,10 +288,10 @@ impl Pair<'_> {
         let label = &sent.signature.label;
         sketch.apply(Edit::Envelope(&format!("{label}=LIST"), &format!("{label}=:TOKEN:"), None));
         let case = self.verifier.terms.fit(&sketch.to_case());
-        let seen = self.verifier.wire.ask_one(&case, &mut self.verifier.habits, Effort::Quick)?;
+        let seen = self.verifier.wire.ask_one(&case, &mut self.verifier.quirks, Effort::Quick)?;
         let reading = seen.readings.into_iter().next().map(Clue::Reading);
         let clue = self.verifier.mistake().or(reading).unwrap_or(Clue::Answer(answer));
-        Ok(Outcome::Failed(Box::new(Blame { side: Role::Verifier, clue, case })))
+        Ok(Passage::Failed(Box::new(Blame { side: Role::Verifier, clue, case })))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use sigdiff_core::Role;
 
-use super::dress::{encoded, now};
+use super::live::encoded;
 use crate::case::{Answer, BaseInput, Case, Exchange, Input, Op, core_answer};
 use crate::http::Body;
 use crate::profile::Policy;
 use crate::signing::{Algorithm, Key, TestKey};
+use crate::suite::checks::edits::now;
 use crate::support::named::Named as _;
 use crate::verify::{Options, verify};
 

@@ -1,225 +1,166 @@
 //! A signer is judged on the `Signature-Input` that it returns: over which bytes does its signature
 //! verify?
 
-use sigdiff_core::{ErrorKind, Role};
+use sigdiff_core::ErrorKind;
 
-use super::dress::{Dressed, base_under};
-use super::faults::{self, Fault};
-use super::habits::{Effort, Habits, Mistake, needed};
-use super::{Seen, Wire, verifier};
-use crate::case::sketch::{Component, List, Sketch};
-use crate::case::{Answer, BaseInput, Case, Exchange, Input, evaluate};
+use super::faults::{self, Kind};
+use super::live::{LABEL, LiveRequest, base_under};
+use super::quirks::{Effort, Quirks};
+use super::seen::Seen;
+use super::sent::Sent;
+use super::wire::Wire;
+use crate::case::sketch::{Component, List, key_of};
+use crate::case::{Answer, Case, Output, evaluate};
 use crate::readings::{Applied, Derivation};
-use crate::signing::{Algorithm, Notes, Signature, TestKey, Way, spellings, token_of};
 
-const MOST_QUICK_TRIES: usize = 100;
-const MOST_THOROUGH_TRIES: usize = 1500;
-/// The bases on which each wrong way to sign is tried.
-const MOST_TRIES_OF_A_WAY: usize = 40;
+pub(super) const CHANGES_MEANING: &str = "it means something else once it can be sent";
+/// The host that `Forwarded` and `X-Forwarded-Host` name in a probe.
+pub(super) const FORWARDED_HOST: &str = "forwarded.example";
 
-/// A message as its signer sends it.
-pub(super) struct Sent {
-    /// With its body, the signer's fields, and the list of its `Signature-Input`.
-    pub input: BaseInput,
-    pub signature: Signature,
-    pub derivation: Derivation,
-    pub algorithm: Algorithm,
+/// What a signer was asked, and what is known of it.
+#[derive(Clone, Copy)]
+pub(super) struct Signing<'a> {
+    pub wire: Wire<'a>,
+    pub case: &'a Case,
+    pub live: &'a LiveRequest,
+    pub quirks: &'a Quirks,
+    pub effort: Effort,
+    /// Tried before any search.
+    pub recorded: &'a [Applied],
 }
 
-type Test = Box<dyn Fn(&str) -> bool>;
+impl Signing<'_> {
+    pub fn read(self, answer: Answer) -> Seen {
+        let Some(output) = answer.output().filter(|output| output.headers.is_some()) else {
+            let is_right = matches!(answer, Answer::Reject { .. }) && self.is_malformed_once_real();
+            return if is_right { Seen::skip(CHANGES_MEANING) } else { answer.into() };
+        };
+        let sent = match Sent::of(self.live, output) {
+            Ok(sent) => sent,
+            Err(what) => return Answer::described(what).into(),
+        };
+        let mut seen = self.bytes(&sent, output);
+        seen.faults.extend(faults::of(&sent, output, self.live, self.wire.demands));
+        seen.departures.extend(self.departures(&sent, output));
+        seen
+    }
 
-pub(super) fn prepare(
-    wire: Wire<'_>,
-    case: &Case,
-    habits: &Habits,
-) -> Result<(Dressed, Exchange), String> {
-    let dressed = Dressed::new(wire, case, habits.algorithm)?;
-    let request = dressed.to_sign().ok_or("a signer cannot be asked for this list")?;
-    Ok((dressed, request))
-}
+    fn bytes(self, sent: &Sent, output: &Output) -> Seen {
+        let faulty = |kind: Kind, why: &str| Seen { faults: vec![kind.fault()], ..Seen::skip(why) };
+        let refusal = evaluate(self.case).err().map(|error| error.kind());
+        if !missing(&self.wish().components, &sent.signature.components).is_empty() {
+            let why = "it covers other components";
+            // It may mend a wish that makes no sense, and a profile's signer may make its own choice.
+            let is_at_fault = refusal == Some(ErrorKind::MissingField) || refusal.is_none();
+            let is_free = !self.wire.demands.is_bare();
+            let mut seen =
+                if is_at_fault && !is_free { faulty(Kind::LeftOut, why) } else { Seen::skip(why) };
+            match self.signed_base(sent) {
+                Some((readings, _)) => seen.readings = readings,
+                None => seen.departures.push("unverified".into()),
+            }
+            return seen;
+        }
+        if sent.derivation.under([]).is_some() != refusal.is_none() {
+            return Seen::skip("it changed the message, or covers more");
+        }
+        let Some((readings, base)) = self.signed_base(sent) else {
+            return if self.is_over_the_old_fields(output) {
+                faulty(Kind::ChangedAfterwards, "it changed a field after signing")
+            } else if self.is_over_the_forwarded_host(sent) {
+                faulty(Kind::ForwardedHost, "it signed another host")
+            } else {
+                Answer::described(Answer::UNKNOWN_BYTES).into()
+            };
+        };
+        let asked = Derivation::of(self.case);
+        let theirs = base_under(&asked, &readings);
+        if !readings.is_empty() && theirs == base_under(&asked, &[]) {
+            let (why, stated) =
+                ("it differs only in what it added", base_under(&sent.derivation, &[]));
+            let is_as_stated = base.lines().last() == stated.unwrap_or_default().lines().last();
+            let seen =
+                if is_as_stated { Seen::skip(why) } else { faulty(Kind::OtherParameters, why) };
+            return Seen { readings, ..seen };
+        }
+        Seen { readings, ..theirs.map_or_else(|| Answer::described("signed"), Answer::base).into() }
+    }
 
-pub(super) fn read(
-    case: &Case,
-    dressed: &Dressed,
-    answer: Answer,
-    habits: &Habits,
-    effort: Effort,
-    recorded: &[Applied],
-) -> Seen {
-    let Some(fields) = answer.output().and_then(|output| output.headers.as_deref()) else {
-        // The stand-in for a digest is a byte sequence, and a real one in base64url may not be.
+    fn signed_base(self, sent: &Sent) -> Option<(Vec<Applied>, String)> {
+        let as_recorded = || {
+            let base = base_under(&sent.derivation, self.recorded)?;
+            sent.test(self.quirks)?(&base).then(|| (self.recorded.into(), base))
+        };
+        let found = if self.recorded.is_empty() { None } else { as_recorded() };
+        found.or_else(|| sent.signed_base(self.quirks, self.effort))
+    }
+
+    /// The stand-in for a digest is a byte sequence, and a real one in base64url may not be.
+    fn is_malformed_once_real(self) -> bool {
         let is_malformed = |case: &Case| {
             evaluate(case).is_err_and(|error| error.kind() == ErrorKind::MalformedField)
         };
-        let is_right = matches!(answer, Answer::Reject { .. })
-            && !is_malformed(case)
-            && is_malformed(&dressed.sketch.to_case());
-        return if is_right { Answer::Skip(verifier::CHANGES_MEANING.into()) } else { answer }
-            .into();
-    };
-    let sent = match Sent::of(dressed, fields) {
-        Ok(sent) => sent,
-        Err(what) => return Answer::described(what).into(),
-    };
-    let mut faults = faults::of(&sent, fields, dressed);
-    let refusal = evaluate(case).err().map(|error| error.kind());
-    let is_signable = sent.derivation.under([]).is_some();
-    let skip = |why: &str, faults| Seen { faults, ..Answer::Skip(why.into()).into() };
-    if leaves_out(&dressed.sketch, &sent.signature) {
-        // It may mend a wish that makes no sense.
-        faults.extend(
-            matches!(refusal, None | Some(ErrorKind::MissingField)).then_some(Fault::LeftOut),
-        );
-        return skip("it covers other components", faults);
+        !is_malformed(self.case) && is_malformed(&self.live.sketch.to_case())
     }
-    if is_signable != refusal.is_none() {
-        return skip("it changed the message, or covers more", faults);
+
+    fn is_over_the_old_fields(self, output: &Output) -> bool {
+        let mut envelope = output.clone();
+        let fields = envelope.headers.get_or_insert_default();
+        fields.retain(|(name, _)| name.to_ascii_lowercase().starts_with("signature"));
+        let first = self.quirks.at_opening();
+        let quirks = first.as_ref().unwrap_or(self.quirks);
+        envelope != *output
+            && Sent::of(self.live, &envelope)
+                .is_ok_and(|sent| sent.signed_base(quirks, Effort::Known).is_some())
     }
-    let as_recorded = Habits {
-        examined: recorded.into(),
-        ..habits.with(habits.algorithm, habits.mistake.clone())
-    };
-    let habits = if recorded.is_empty() { habits } else { &as_recorded };
-    let Some((readings, base)) = sent.signed_base(habits, effort) else {
-        if is_over_the_old_fields(dressed, fields, habits) {
-            faults.push(Fault::ChangedAfterwards);
-            return skip("it changed a field after signing", faults);
+
+    fn is_over_the_forwarded_host(self, sent: &Sent) -> bool {
+        let is_named = sent.input.message.headers.iter().any(|it| it.1.contains(FORWARDED_HOST));
+        let holds = || {
+            let host = self.live.sketch.url.as_ref()?.host_and_port();
+            let base = base_under(&sent.derivation, &[])?.replace(&host, FORWARDED_HOST);
+            Some(sent.test(self.quirks)?(&base))
+        };
+        is_named && holds() == Some(true)
+    }
+
+    fn departures(self, sent: &Sent, output: &Output) -> Vec<String> {
+        let (wish, made) = (self.wish(), List::of(&sent.signature.list));
+        let mut all = Vec::new();
+        for (sign, one, other) in [('+', &made, &wish), ('-', &wish, &made)] {
+            let components = missing(&one.components, &other.components).into_iter();
+            all.extend(components.map(|component| format!("{sign}{}", component.name())));
+            let has = |key: &&str| other.params.iter().any(|param| key_of(param) == *key);
+            let keys = one.params.iter().map(|param| key_of(param)).filter(|key| !has(key));
+            all.extend(keys.map(|key| format!("{sign};{key}")));
         }
-        return Seen { faults, ..Answer::described(Answer::UNKNOWN_BYTES).into() };
-    };
-    let asked = Derivation::of(case);
-    let [theirs, ours] = [&readings[..], &[]].map(|readings| base_under(&asked, readings));
-    if !readings.is_empty() && theirs == ours {
-        let stated = base_under(&sent.derivation, &[]).unwrap_or_default();
-        faults.extend(
-            (base.lines().last() != stated.lines().last()).then_some(Fault::OtherParameters),
-        );
-        return Seen { readings, ..skip("it differs only in what it added", faults) };
+        // A key's own name and the algorithm's vary with the case, and are judged as faults.
+        let is_constant = |param: &&String| key_of(param) == "tag" && !wish.params.contains(param);
+        all.extend(made.params.iter().filter(is_constant).cloned());
+        let is_own_id = sent.signature.param("keyid").is_some_and(|id| id != self.live.key_id);
+        all.extend(is_own_id.then(|| "own-keyid".into()));
+        if sent.signature.label != self.live.label.as_deref().unwrap_or(LABEL) {
+            all.push(format!("label={}", sent.signature.label));
+        }
+        all.extend(output.body.iter().map(|_| "own-body".into()));
+        all.sort();
+        all.dedup();
+        all
     }
-    Seen {
-        answer: theirs.map_or_else(|| Answer::described("signed"), Answer::base),
-        readings,
-        faults,
+
+    fn wish(self) -> List {
+        self.live.sketch.draft.as_ref().map(|draft| draft.list.clone()).unwrap_or_default()
     }
 }
 
-fn is_over_the_old_fields(dressed: &Dressed, fields: &[(String, String)], habits: &Habits) -> bool {
-    let mut envelope = fields.to_vec();
-    envelope.retain(|(name, _)| name.to_ascii_lowercase().starts_with("signature"));
-    envelope.len() < fields.len()
-        && Sent::of(dressed, &envelope)
-            .is_ok_and(|sent| sent.signed_base(habits, Effort::Habits).is_some())
-}
-
-fn leaves_out(wished: &Sketch, signature: &Signature) -> bool {
+/// Those of `these` that `those` lacks, however they are spelled.
+fn missing<'a>(these: &'a [Component], those: &[Component]) -> Vec<&'a Component> {
     let key = |component: &Component| {
         let mut params =
             Vec::from_iter(component.params.iter().map(|param| param.replace("=?1", "")));
         params.sort();
         (component.name().to_ascii_lowercase(), params)
     };
-    let covered = Vec::from_iter(signature.components.iter().map(key));
-    let mut wished = wished.draft.iter().flat_map(|draft| &draft.list.components);
-    wished.any(|component| !covered.contains(&key(component)))
-}
-
-impl Sent {
-    /// Or what stands in place of a signature.
-    pub fn of(dressed: &Dressed, fields: &[(String, String)]) -> Result<Self, &'static str> {
-        let case = dressed.sketch.to_case();
-        let Input::Base(mut input) = case.input else { unreachable!("not a message") };
-        let message = &mut input.message;
-        message
-            .headers
-            .retain(|(name, _)| !fields.iter().any(|(new, _)| new.eq_ignore_ascii_case(name)));
-        message.headers.extend_from_slice(fields);
-        message.body = dressed.body.clone();
-        let signature = Signature::read(message, None, &mut Notes::default());
-        let signature = signature.ok_or("no Signature-Input")?;
-        if List::of(&signature.list).broken.is_some() {
-            return Err("a malformed Signature-Input");
-        }
-        input.signature_params = Some(signature.list.clone());
-        let derivation =
-            Derivation::of(&Case::new(case.profile, Role::Signer, Input::Base(input.clone())));
-        Ok(Self { input: *input, signature, derivation, algorithm: dressed.algorithm })
-    }
-
-    /// The bytes that the signature is over, and the readings that give them.
-    pub fn signed_base(&self, habits: &Habits, effort: Effort) -> Option<(Vec<Applied>, String)> {
-        let holds = match habits.mistake.as_ref().filter(|_| self.algorithm == habits.algorithm) {
-            Some(known) => self.wrong_ways().into_iter().find(|(mistake, _)| mistake == known)?.1,
-            None => self.right_way()?,
-        };
-        let most = if effort == Effort::Thorough { MOST_THOROUGH_TRIES } else { MOST_QUICK_TRIES };
-        let (readings, base) =
-            self.bases(habits, effort).take(most).find(|(_, base)| holds(base))?;
-        Some((needed(&self.derivation, readings, &base), base))
-    }
-
-    /// The wrong way in which the signature was made or written, if it is one that we know.
-    pub fn mistake(&self, habits: &Habits) -> Option<Mistake> {
-        let ways = self.wrong_ways();
-        let mut bases = self.bases(habits, Effort::Quick).take(MOST_TRIES_OF_A_WAY);
-        bases.find_map(|(_, base)| Some(ways.iter().find(|(_, holds)| holds(&base))?.0.clone()))
-    }
-
-    fn bases<'a>(
-        &'a self,
-        habits: &'a Habits,
-        effort: Effort,
-    ) -> impl Iterator<Item = (Vec<Applied>, String)> {
-        let stated = base_under(&self.derivation, &[]).map(|base| (Vec::new(), base));
-        stated.into_iter().chain(habits.bases(&self.derivation, Vec::new(), effort))
-    }
-
-    fn token(&self) -> &str {
-        token_of(self.signature.value.as_deref().unwrap_or_default())
-    }
-
-    /// Either alphabet will do here. The wrong one is a [`Fault`].
-    fn right_way(&self) -> Option<Test> {
-        let bytes = crate::signing::any_base64(self.token())?;
-        let (key, algorithm) = (TestKey::of(self.algorithm).verifying_key(), self.algorithm);
-        Some(Box::new(move |base| key.verifies(algorithm, base.as_bytes(), &bytes)))
-    }
-
-    fn wrong_ways(&self) -> Vec<(Mistake, Test)> {
-        let Ok(key) = TestKey::of(self.algorithm).verifying_key().material else {
-            return Vec::new();
-        };
-        let mut all = Vec::new();
-        let spellings = spellings(self.token(), key.signature_length()).into_iter();
-        for spelling in spellings.filter(|spelling| key.may_give(spelling.bytes.len())).take(3) {
-            for way in Way::all(&key, &[self.algorithm], &spelling.bytes) {
-                let slips =
-                    spelling.slips.iter().map(|slip| (slip.name, slip.what.into(), slip.mend));
-                let departures = way.departures.iter().map(|departure| {
-                    let text = departure.text.trim_end_matches('.');
-                    let made = ["The signature was made with", "The signer used"]
-                        .iter()
-                        .find_map(|start| text.strip_prefix(start));
-                    let what = made.map_or_else(
-                        || text.replace("The signer signed", "is made over"),
-                        |how| format!("is made with{how}"),
-                    );
-                    (departure.name, what, &*departure.mend)
-                });
-                let (names, whats, mends): (Vec<_>, Vec<String>, Vec<_>) =
-                    slips.chain(departures).collect();
-                let mistake = Mistake {
-                    name: names.join("+"),
-                    what: whats.join(", and "),
-                    mend: mends.join(" "),
-                };
-                if !names.is_empty() {
-                    all.push((
-                        mistake,
-                        Box::new(move |base: &str| way.made(base.as_bytes())) as Test,
-                    ));
-                }
-            }
-        }
-        all
-    }
+    let those = Vec::from_iter(those.iter().map(key));
+    these.iter().filter(|component| !those.contains(&key(component))).collect()
 }

@@ -1,15 +1,21 @@
 //! A verifier gets a request that we signed. After a refusal, it gets other bases signed.
 
-use sigdiff_core::Profile;
+use sigdiff_core::Role;
 
-use super::dress::{Dressed, base_under, encoded};
-use super::habits::{Effort, Habits, Mistake, needed};
-use super::{Seen, Wire};
+use super::faults::Kind;
+use super::form::Form;
+use super::live::{LiveRequest, base_under};
+use super::quirks::{Effort, Quirks, needed};
+use super::seen::Seen;
+use super::signer::CHANGES_MEANING;
+use super::wire::Wire;
 use crate::case::sketch::{Part, Sketch};
 use crate::case::{Answer, Case, Exchange, evaluate};
-use crate::peer::{Heard, Wanted};
+use crate::http::Body;
+use crate::peer::transport::{Heard, Wanted};
+use crate::profile::Evidence;
 use crate::readings::{Applied, Derivation};
-use crate::signing::{Algorithm, Hash, TestKey};
+use crate::signing::{Notes, Signature};
 use crate::support::error::Error;
 
 /// How many other bases are sent at a time, and in all.
@@ -17,116 +23,92 @@ const AT_ONCE: usize = 6;
 const MOST_QUICK_TRIES: usize = 40;
 const MOST_THOROUGH_TRIES: usize = 160;
 
-pub(super) const CHANGES_MEANING: &str = "it means something else once it can be sent";
-const RAW_BYTES: &str = "Decode the base64 between the colons, once.";
-/// The wrong forms of a signature that a verifier may expect: name, form and mend.
-const FORMS: [(&str, &str, &str); 5] = [
-    (
-        "der",
-        "is in DER, where RFC 9421 has r and s side by side",
-        "Convert it first. Node: `dsaEncoding: 'ieee-p1363'`; Python: `encode_dss_signature`.",
-    ),
-    ("other-alphabet", "is in the other base64 alphabet", "Read the alphabet of the profile."),
-    ("hex", "is written in hex, not base64", RAW_BYTES),
-    ("base64-of-hex", "is base64 of its hex text", RAW_BYTES),
-    (
-        "hashed-first",
-        "is made over the SHA-256 of the base",
-        "Hand the base's own bytes to the algorithm, which does its own hashing.",
-    ),
-];
-
-pub(super) fn wrong_forms() -> impl Iterator<Item = Mistake> {
-    FORMS.into_iter().map(|(name, what, mend)| Mistake {
-        name: name.into(),
-        what: what.into(),
-        mend: mend.into(),
-    })
-}
-
+/// `case` made real and signed under `readings`, or why it cannot be sent.
 pub(super) fn prepare(
     wire: Wire<'_>,
     case: &Case,
-    habits: &Habits,
+    quirks: &Quirks,
     readings: &[Applied],
-) -> Result<(Dressed, Exchange), String> {
-    let dressed = Dressed::new(wire, case, habits.algorithm)?;
-    let derivation = dressed.derivation();
+) -> Result<(LiveRequest, Exchange), String> {
+    let live = LiveRequest::new(wire, case, quirks.algorithm)?;
+    let derivation = live.derivation();
     if derivation.under([]).is_some() != evaluate(case).is_ok() {
         return Err(CHANGES_MEANING.into());
     }
-    let request = signed(&dressed, &base_under(&derivation, readings).unwrap_or_default(), habits);
-    Ok((dressed, request))
+    let (base, form) =
+        (base_under(&derivation, readings).unwrap_or_default(), Form::of(&live, quirks));
+    let request = live.to_verify(&form.write(&form.sign(wire.key(live.algorithm), &base)));
+    Ok((live, request))
 }
 
+/// The answer to a request that was signed under `readings`. Nothing is searched or sent.
 pub(super) fn read(
     wire: Wire<'_>,
     case: &Case,
-    dressed: &Dressed,
+    live: &LiveRequest,
+    heard: &Heard,
+    readings: &[Applied],
+) -> Seen {
+    let mut seen = match (verdict(heard.answer.clone()), &heard.wanted) {
+        (Answer::Ok(_), _) => accepted(case, readings.into()),
+        (refusal @ Answer::Reject { .. }, _) if case.is_as_written() => refusal.into(),
+        (refusal @ Answer::Reject { .. }, Wanted::Base(wanted)) => {
+            live.with_stand_ins(case, wanted).map_or(refusal, Answer::base).into()
+        }
+        (Answer::Reject { .. }, _) if is_refusal_demanded(wire, case, live) => {
+            Seen::skip("its profile demands that it be refused")
+        }
+        (answer, _) => answer.into(),
+    };
+    seen.faults.extend(heard.is_unguarded.then(|| Kind::Unguarded.fault()));
+    seen
+}
+
+/// The answer to a request that was signed as the core has it, or else to the first other base
+/// that the verifier accepts.
+pub(super) fn search(
+    wire: Wire<'_>,
+    case: &Case,
+    live: &LiveRequest,
     heard: Heard,
-    habits: &Habits,
+    quirks: &Quirks,
     effort: Effort,
 ) -> Result<Seen, Error> {
-    let refusal = verdict(heard.answer);
-    let reason = match &refusal {
-        Answer::Ok(_) => return Ok(accepted(case, Vec::new())),
-        Answer::Reject { reason, .. } if !case.is_as_written() => reason,
-        _ => return Ok(refusal.into()),
-    };
-    match heard.wanted {
-        Wanted::Unknown => {}
-        Wanted::NoBase => return Ok(refusal.into()),
-        Wanted::Base(wanted) => {
-            let derivation = dressed.derivation();
-            let mut bases = habits.bases(&derivation, heard.suspects, effort);
-            return Ok(match bases.find(|(_, base)| *base == wanted) {
-                Some((readings, _)) => accepted(case, needed(&derivation, readings, &wanted)),
-                None => dressed.with_stand_ins(case, &wanted).map_or(refusal, Answer::base).into(),
-            });
-        }
+    let first = read(wire, case, live, &heard, &[]);
+    let Answer::Reject { reason, .. } = verdict(heard.answer) else { return Ok(first) };
+    if case.is_as_written() || matches!(first.answer, Answer::Skip(_)) {
+        return Ok(first);
     }
-    if habits.mismatch.as_ref().is_some_and(|mismatch| mismatch != reason) {
-        return Ok(refusal.into());
+    let derivation = live.derivation();
+    let found =
+        |(readings, base): (_, String)| accepted(case, needed(&derivation, readings, &base));
+    match heard.wanted {
+        Wanted::Unknown if quirks.mismatch.as_ref().is_none_or(|words| *words == reason) => {}
+        Wanted::Unknown | Wanted::NoBase => return Ok(first),
+        Wanted::Base(wanted) => {
+            let mut bases = quirks.bases(&derivation, heard.suspects, effort);
+            return Ok(bases.find(|(_, base)| *base == wanted).map_or(first, found));
+        }
     }
     // A refusal of what the core refuses too needs no explaining.
-    let effort = if evaluate(case).is_ok() { effort } else { Effort::Habits };
+    let effort = if evaluate(case).is_ok() { effort } else { Effort::Known };
     let most = if effort == Effort::Thorough { MOST_THOROUGH_TRIES } else { MOST_QUICK_TRIES };
-    let derivation = dressed.derivation();
-    let mut bases = habits.bases(&derivation, heard.suspects, effort).take(most);
+    let mut bases = quirks.bases(&derivation, heard.suspects, effort).take(most);
     for count in std::iter::once(1).chain(std::iter::repeat(AT_ONCE)) {
-        let tries = Vec::from_iter(bases.by_ref().take(count));
-        let request = |(_, base): &(_, String)| {
-            let (dressed, base) = dressed.again(base);
-            signed(&dressed, &base, habits)
-        };
-        let heard = wire.send(&Vec::from_iter(tries.iter().map(request)))?;
-        let is_over = heard.is_empty() || heard.iter().any(|heard| heard.answer.is_fatal());
-        let mut answered = tries.into_iter().zip(heard);
-        if let Some(((readings, base), _)) = answered.find(|(_, heard)| is_accepted(&heard.answer))
+        let made = |one: (Vec<_>, _)| Some((prepare(wire, case, quirks, &one.0).ok()?.1, one));
+        let (requests, tries): (Vec<_>, Vec<_>) =
+            bases.by_ref().take(count).filter_map(made).unzip();
+        let heard = wire.send(&requests)?;
+        if let Some((one, _)) =
+            tries.into_iter().zip(&heard).find(|(_, it)| is_accepted(&it.answer))
         {
-            return Ok(accepted(case, needed(&derivation, readings, &base)));
+            return Ok(found(one));
         }
-        if is_over {
+        if heard.is_empty() || heard.iter().any(|heard| heard.answer.is_fatal()) {
             break;
         }
     }
-    Ok(refusal.into())
-}
-
-/// The answer to a request that was signed under `readings`. Nothing is searched.
-pub(super) fn read_as_recorded(
-    case: &Case,
-    dressed: &Dressed,
-    heard: Heard,
-    readings: &[Applied],
-) -> Seen {
-    match (verdict(heard.answer), heard.wanted) {
-        (Answer::Ok(_), _) => accepted(case, readings.into()),
-        (refusal @ Answer::Reject { .. }, Wanted::Base(wanted)) => {
-            dressed.with_stand_ins(case, &wanted).map_or(refusal, Answer::base).into()
-        }
-        (answer, _) => answer.into(),
-    }
+    Ok(first)
 }
 
 pub(super) fn is_accepted(answer: &Answer) -> bool {
@@ -141,57 +123,26 @@ pub(super) fn verdict(answer: Answer) -> Answer {
     }
 }
 
-fn accepted(case: &Case, readings: Vec<Applied>) -> Seen {
+pub(super) fn accepted(case: &Case, readings: Vec<Applied>) -> Seen {
     let token = case.is_as_written().then(|| Sketch::of(case).token).flatten();
     if token.is_some_and(|token| !Part::Token.is_plain(&token)) {
         return Answer::described(Answer::MADE_UP).into();
     }
     let base = base_under(&Derivation::of(case), &readings);
-    let answer = base.map_or_else(|| Answer::described("accepted"), Answer::base);
-    Seen { answer, readings, faults: Vec::new() }
+    Seen { readings, ..base.map_or_else(|| Answer::described("accepted"), Answer::base).into() }
 }
 
-fn signed(dressed: &Dressed, base: &str, habits: &Habits) -> Exchange {
-    let form = Form::of(dressed, habits);
-    dressed.to_verify(&form.write(&form.sign(TestKey::of(dressed.algorithm), base)))
-}
-
-/// How to make and write a signature so that the peer can read it.
-pub(super) struct Form<'a> {
-    mistake: &'a str,
-    algorithm: Algorithm,
-    profile: Profile,
-}
-
-impl<'a> Form<'a> {
-    pub fn of(dressed: &Dressed, habits: &'a Habits) -> Self {
-        let mistake = habits.mistake.as_ref().filter(|_| dressed.algorithm == habits.algorithm);
-        let mistake = mistake.map_or("", |mistake| &mistake.name);
-        Self { mistake, algorithm: dressed.algorithm, profile: dressed.sketch.profile }
-    }
-
-    pub fn sign(&self, key: &TestKey, base: &str) -> Vec<u8> {
-        let signature = match self.mistake {
-            "hashed-first" => key.sign(&Hash::Sha256.of(base.as_bytes())),
-            _ => key.sign(base.as_bytes()),
-        };
-        let der = match (self.mistake, self.algorithm) {
-            ("der", Algorithm::EcdsaP256Sha256) => p256::ecdsa::Signature::from_slice(&signature)
-                .map(|signature| signature.to_der().as_bytes().to_vec()),
-            ("der", Algorithm::EcdsaP384Sha384) => p384::ecdsa::Signature::from_slice(&signature)
-                .map(|signature| signature.to_der().as_bytes().to_vec()),
-            _ => return signature,
-        };
-        der.expect("the key wrote r and s side by side")
-    }
-
-    pub fn write(&self, signature: &[u8]) -> String {
-        match (self.mistake, self.profile) {
-            ("hex", _) => hex::encode(signature),
-            ("base64-of-hex", profile) => encoded(hex::encode(signature).as_bytes(), profile),
-            ("other-alphabet", Profile::Adcp30) => encoded(signature, Profile::Rfc9421),
-            ("other-alphabet", _) => encoded(signature, Profile::Adcp30),
-            (_, profile) => encoded(signature, profile),
-        }
-    }
+/// Whether a request with a sound base breaks a MUST of the profile that fitting could not meet.
+fn is_refusal_demanded(wire: Wire<'_>, case: &Case, live: &LiveRequest) -> bool {
+    let Exchange { message, label, .. } = &live.to_verify("");
+    let Some(signature) = &Signature::read(message, label.as_deref(), &mut Notes::default()) else {
+        return false;
+    };
+    let body = &Body::exact(message.body.clone().unwrap_or_default());
+    let evidence = Evidence { message, request: None, body, signature, now: None };
+    let breaches = wire.demands.policy.request.breaches(&evidence);
+    let mut rules = breaches.iter().filter_map(|breach| breach.rule);
+    message.status.is_none()
+        && rules.any(|rule| Role::ALL.iter().any(|&role| rule.obliges(role)))
+        && evaluate(case).is_ok()
 }

@@ -61,7 +61,7 @@ pub(super) fn verify(asked: &Exchange) -> Result<Answer, Skip> {
         None => finish(request.verify_message_signature(&secret(asked)?, None)),
     };
     let covers_body = lists.iter().any(|list| {
-        [" ", ")"].iter().any(|end| list.contains(&format!("\"content-digest\"{end}")))
+        [" ", ")", ";key"].iter().any(|end| list.contains(&format!("\"content-digest\"{end}")))
     });
     Ok(match verified {
         Err(error) => Answer::reject(error),

@@ -2,55 +2,77 @@
 
 use std::hash::{BuildHasher as _, RandomState};
 use std::sync::OnceLock;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::Value;
 use sigdiff_core::{Profile, Role, token};
 
-use super::Wire;
-use super::terms::{DIGEST, TYPE, Terms};
+use super::wire::Wire;
 use crate::case::sketch::{Edit, List, PLAIN_PARAMS, Part, Place, Sketch, UrlParts, key_of};
 use crate::case::{BaseInput, Case, Exchange, ExchangeKey, Input, Op, Wishes, param_text};
+use crate::profile::{Demand, filled};
 use crate::readings::{Applied, Derivation};
 use crate::signing::{Algorithm, Hash, TestKey};
+use crate::suite::checks::edits::{now, relabel, rename_bound_members};
+use crate::suite::checks::{DIGEST, Demands};
+use crate::support::named::Named;
 
+/// The label of a stored case, which stands for the one that a peer demands.
+pub(super) const LABEL: &str = "sig1";
 /// Spaces and a letter outside ASCII show a digest of other bytes than those that are sent.
 pub(super) const BODY: &str = "{\"to\": \"Zoë\", \"amount\": 10.0}";
-/// In seconds. AdCP allows 300.
-const LIFETIME: i64 = 240;
 
 #[derive(Clone)]
-pub(super) struct Dressed {
+pub(super) struct LiveRequest {
     pub sketch: Sketch,
     pub body: Option<String>,
     pub algorithm: Algorithm,
-    pub nonce: String,
-    key_id: String,
-    label: Option<String>,
+    pub key_id: String,
+    /// The one that a signer is asked for.
+    pub label: Option<String>,
+    offered: String,
 }
 
-impl Dressed {
+impl LiveRequest {
     /// Or why the transport cannot carry the case.
     pub fn new(wire: Wire<'_>, case: &Case, usual: Algorithm) -> Result<Self, String> {
-        let named = case.signed.as_ref().and_then(|signed| signed.alg.as_deref());
-        let algorithm = named.map_or(Ok(usual), crate::support::named::Named::named)?;
-        let needs = Terms::stated(wire.requires, case.profile).needs;
-        let key_id = needs.params.get("keyid").and_then(Value::as_str).map(String::from);
-        let mut dressed = Self {
-            sketch: Sketch { signed: None, ..Sketch::of(case) },
-            body: None,
+        let (algorithm, demands) = (algorithm_of(case, usual)?, wire.demands);
+        let sketch = Sketch { signed: None, ..Sketch::of(case) };
+        let mut components = sketch.draft.iter().flat_map(|draft| &draft.list.components);
+        let is_label_bound = components.any(|it| it.value("key") == Some(LABEL));
+        let mut live = Self {
+            body: wire.transport.body(&sketch).or(demands.has_body(&sketch).then(|| BODY.into())),
+            sketch,
             algorithm,
-            nonce: fresh_nonce(),
-            key_id: key_id.unwrap_or_else(|| TestKey::of(algorithm).id()),
-            label: needs.label,
+            key_id: key_id(wire, algorithm),
+            label: demands.label().or(is_label_bound.then_some(LABEL)).map(String::from),
+            offered: wire.offered.into(),
         };
-        dressed.add_body();
-        dressed.make_params_real(&needs.params);
-        if case.role == Role::Verifier {
-            dressed.add_envelope();
-        }
-        wire.transport.place(&mut dressed.sketch)?;
-        Ok(dressed)
+        live.describe_body();
+        live.make_params_real(demands);
+        live.add_envelope();
+        wire.transport.place(&mut live.sketch)?;
+        live.fill_in_url();
+        Ok(live)
+    }
+
+    /// The true value of a parameter that RFC 9421 defines.
+    pub fn param(&self, key: &str, demands: &Demands) -> Option<Value> {
+        demands.value_of(key).cloned().or_else(|| match key {
+            "created" => Some(now().into()),
+            "expires" => Some((now() + demands.lifetime()).into()),
+            "nonce" => Some(fresh_nonce(demands).into()),
+            "alg" => Some(self.algorithm.name().into()),
+            "keyid" => Some(self.key_id.clone().into()),
+            _ => None,
+        })
+    }
+
+    /// Sends this body, whatever `Content-Digest` says.
+    pub fn replace_body(&mut self, body: String) {
+        let lines = self.sketch.draft.iter_mut().flat_map(|draft| &mut draft.lines);
+        let lengths = lines.filter(|line| line.is_header("content-length"));
+        lengths.for_each(|line| line.value = body.len().to_string());
+        self.body = Some(body);
     }
 
     pub fn derivation(&self) -> Derivation {
@@ -71,17 +93,6 @@ impl Dressed {
             |stored: &String| if Part::Token.is_plain(stored) { token } else { stored }.into();
         let token = self.sketch.token.as_ref().map(real);
         self.exchange(Op::Verify, &Sketch { token, ..self.sketch.clone() })
-    }
-
-    /// The same with another nonce, and `base` as it is then.
-    pub fn again(&self, base: &str) -> (Self, String) {
-        let mut again = Self { nonce: fresh_nonce(), ..self.clone() };
-        if let Some(list) = again.sketch.draft.as_mut().map(|draft| &mut draft.list) {
-            let texts = list.params.iter_mut().chain(&mut list.broken);
-            texts.for_each(|text| *text = text.replace(&self.nonce, &again.nonce));
-        }
-        let base = base.replace(&self.nonce, &again.nonce);
-        (again, base)
     }
 
     /// `theirs`, a base of this request, as one of `case`. None if it is the core's, or differs
@@ -114,19 +125,14 @@ impl Dressed {
             field_types,
             label,
             wishes: None,
+            offered: self.offered.clone(),
             key,
         }
     }
 
-    fn add_body(&mut self) {
+    /// Makes `Content-Length` and `Content-Digest` true.
+    fn describe_body(&mut self) {
         let Some(draft) = &mut self.sketch.draft else { return };
-        let may_have_one =
-            draft.status.is_some() || !matches!(draft.method.as_deref(), Some("GET" | "HEAD"));
-        let has_digest = draft.lines.iter().any(|line| line.is_header(DIGEST));
-        // A signer may cover the type only of a body that is there. A verifier may want its digest.
-        let is_typed =
-            self.sketch.role == Role::Signer && draft.lines.iter().any(|line| line.is_header(TYPE));
-        self.body = (may_have_one && (has_digest || is_typed)).then(|| BODY.into());
         let body = self.body.as_deref().unwrap_or_default();
         let has_length = draft.lines.iter().any(|line| line.is_header("content-length"));
         if !has_length && !body.is_empty() && self.sketch.role == Role::Verifier {
@@ -149,43 +155,71 @@ impl Dressed {
         }
     }
 
-    fn make_params_real(&mut self, needed: &serde_json::Map<String, Value>) {
-        let now = now();
+    fn make_params_real(&mut self, demands: &Demands) {
+        let Some(mut draft) = self.sketch.draft.take() else { return };
+        // Both times come from one look at the clock.
+        let created = now();
         let real = |param: &str| {
             let plain = PLAIN_PARAMS.into_iter().find(|plain| *plain == param.trim_start())?;
-            let key = key_of(plain);
-            let value = match (key, needed.get(key)) {
-                (_, Some(value)) if *value != true => value.clone(),
-                ("created", _) => now.into(),
-                ("expires", _) => (now + LIFETIME).into(),
-                ("nonce", _) => self.nonce.clone().into(),
-                ("alg", _) => self.algorithm.name().into(),
-                ("keyid", _) => self.key_id.clone().into(),
-                _ => return None,
+            let value = match key_of(plain) {
+                "created" => created.into(),
+                "expires" => (created + demands.lifetime()).into(),
+                key => self.param(key, demands)?,
             };
-            Some(param.replace(plain, &param_text(key, &value)))
+            Some(param.replace(plain, &param_text(key_of(plain), &value)))
         };
         let real = |param: &str| real(param).unwrap_or_else(|| param.into());
-        let Some(draft) = &mut self.sketch.draft else { return };
         let List { params, broken, .. } = &mut draft.list;
         for text in params.iter_mut().chain(broken) {
             *text = Vec::from_iter(text.split(';').map(real)).join(";");
         }
+        self.sketch.draft = Some(draft);
     }
 
-    /// Adds `Host`, and gives the signature the one label that the peer reads.
+    /// Gives the signature the one label that the peer reads, and a verifier its `Host`.
     fn add_envelope(&mut self) {
         let Some(draft) = &mut self.sketch.draft else { return };
-        if let Some(label) = &self.label {
-            for line in draft.lines.iter_mut().filter(|line| line.is_envelope()) {
-                line.value = line.value.replacen("sig1=", &format!("{label}="), 1);
+        let is_verifier = self.sketch.role == Role::Verifier;
+        if let Some(label) = self.label.as_deref().filter(|&label| label != LABEL) {
+            if is_verifier && draft.selected_label() == LABEL {
+                relabel(draft, label);
             }
-            draft.label = draft.label.take().map(|given| given.replace("sig1", label));
+            rename_bound_members(draft, LABEL, label);
         }
-        if draft.status.is_none() && !draft.lines.iter().any(|line| line.is_header("host")) {
+        let has_host = draft.lines.iter().any(|line| line.is_header("host"));
+        if is_verifier && draft.status.is_none() && !has_host {
             self.sketch.apply(Edit::Header("host", "AUTHORITY"));
         }
     }
+
+    /// A profile's sample for a parameter or a field may name the request's URL.
+    fn fill_in_url(&mut self) {
+        let Some((draft, url)) = self.sketch.draft.as_mut().zip(self.sketch.url.as_ref()) else {
+            return;
+        };
+        let values = draft.lines.iter_mut().map(|line| &mut line.value);
+        for text in draft.list.params.iter_mut().chain(values).filter(|it| it.contains("{url}")) {
+            *text = filled(text, LABEL, &url.join());
+        }
+    }
+}
+
+/// The one that a case names, or else the usual one.
+pub(super) fn algorithm_of(case: &Case, usual: Algorithm) -> Result<Algorithm, String> {
+    case.signed.as_ref().and_then(|signed| signed.alg.as_deref()).map_or(Ok(usual), Named::named)
+}
+
+fn key_id(wire: Wire<'_>, algorithm: Algorithm) -> String {
+    let (demands, key) = (wire.demands, wire.key(algorithm));
+    let sample = || {
+        demands.always().find_map(|demand| match demand {
+            Demand::ThumbprintKeyId => key.verifying_key().thumbprint(),
+            Demand::Param { name, sample, .. } if name == "keyid" => sample.clone(),
+            _ => None,
+        })
+    };
+    let fixed = demands.value_of("keyid").and_then(Value::as_str).map(String::from);
+    fixed.or_else(sample).unwrap_or_else(|| TestKey::of(algorithm).id())
 }
 
 /// The base under `readings`. Where the core refuses, it is what code without that check writes.
@@ -215,12 +249,12 @@ pub(super) fn encoded(bytes: &[u8], profile: Profile) -> String {
     text
 }
 
-pub(super) fn now() -> i64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs().cast_signed())
-}
-
-/// Hex digits read as base64url too, and survive any change of case.
-pub(super) fn fresh_nonce() -> String {
+/// Hex digits read as base64url too, and survive any change of case. 32 of them are 24 bytes there.
+fn fresh_nonce(demands: &Demands) -> String {
+    let bytes = demands.always().fold(24, |bytes, demand| match demand {
+        Demand::NonceBytes(least) => bytes.max(*least),
+        _ => bytes,
+    });
     let keys = RandomState::new();
-    format!("{:016x}{:016x}", keys.hash_one(0), keys.hash_one(1))
+    (0..bytes.div_ceil(12)).map(|piece| format!("{:016x}", keys.hash_one(piece))).collect()
 }

@@ -1,26 +1,29 @@
 //! What a peer is known to do, and the bases that are worth a try in that light.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
-use super::dress::base_under;
+use super::live::base_under;
 use crate::readings::{Applied, Derivation, Search, candidates};
 use crate::signing::Algorithm;
 
-const MOST_HABITS: usize = 64;
-const MOST_HABITS_AT_ONCE: usize = 4;
+const MOST_QUIRKS: usize = 64;
+const MOST_QUIRKS_AT_ONCE: usize = 4;
 
 #[derive(Clone)]
-pub(super) struct Habits {
+pub(super) struct Quirks {
     /// For a case that names none.
     pub algorithm: Algorithm,
-    /// How it departs from RFC 9421 3.3 with that algorithm.
-    pub mistake: Option<Mistake>,
+    /// How it departs from RFC 9421 3.3 with each algorithm.
+    pub mistakes: BTreeMap<Algorithm, Mistake>,
     /// Those that some signature needed so far.
     pub readings: Vec<Applied>,
+    /// How many of `readings` the opening found.
+    pub known_at_opening: usize,
     /// Those that attribution holds. They fit together, as those of single signatures may not.
     pub examined: Vec<Applied>,
     /// Those that the plainest request rules out.
-    pub refuted: HashSet<Applied>,
+    pub refuted: Arc<HashSet<Applied>>,
     /// A verifier's words for a wrong signature, if it has fixed ones. Other words mean that the
     /// base was not the matter.
     pub mismatch: Option<String>,
@@ -40,21 +43,48 @@ pub(super) struct Mistake {
 /// How far to search for the bytes that a peer signs or expects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Effort {
-    Habits,
-    /// Habits, and one reading more.
+    /// The readings that it is known to follow.
+    Known,
+    /// Those, and one more.
     Quick,
     /// Any two readings as well.
     Thorough,
 }
 
-impl Habits {
+impl Quirks {
+    pub fn new(algorithm: Algorithm, on_the_way: Vec<Applied>) -> Self {
+        Self {
+            algorithm,
+            mistakes: BTreeMap::new(),
+            readings: Vec::new(),
+            known_at_opening: 0,
+            examined: Vec::new(),
+            refuted: Arc::default(),
+            mismatch: None,
+            on_the_way,
+        }
+    }
+
+    /// With this algorithm as the usual one, in the RFC's format or with this mistake.
     pub fn with(&self, algorithm: Algorithm, mistake: Option<Mistake>) -> Self {
-        Self { algorithm, mistake, ..self.clone() }
+        let mut mistakes = self.mistakes.clone();
+        mistakes.remove(&algorithm);
+        mistakes.extend(mistake.map(|mistake| (algorithm, mistake)));
+        Self { algorithm, mistakes, ..self.clone() }
+    }
+
+    /// As the opening left them, if anything has been learned since. A search by these gives the
+    /// same in every run.
+    pub fn at_opening(&self) -> Option<Self> {
+        (self.readings.len() > self.known_at_opening || !self.examined.is_empty()).then(|| {
+            let readings = self.readings[..self.known_at_opening].into();
+            Self { readings, examined: Vec::new(), ..self.clone() }
+        })
     }
 
     pub fn learn(&mut self, readings: &[Applied]) {
         for reading in readings {
-            if !self.readings.contains(reading) && self.readings.len() < MOST_HABITS {
+            if !self.readings.contains(reading) && self.readings.len() < MOST_QUIRKS {
                 self.readings.push(reading.clone());
             }
         }
@@ -66,7 +96,7 @@ impl Habits {
         let changes_it = |candidate: &Applied| {
             base_under(plain, &[held_under, std::slice::from_ref(candidate)].concat()) != base
         };
-        self.refuted = candidates(plain, &[]).into_iter().filter(changes_it).collect();
+        self.refuted = Arc::new(candidates(plain, &[]).into_iter().filter(changes_it).collect());
     }
 
     /// Distinct bases other than the core's, the likeliest first, each with its readings.
@@ -87,11 +117,11 @@ impl Habits {
             search.map(move |attempt| [known, &attempt.readings].concat())
         };
         // A search sorts its candidates out when it is made, so each is made only when it is reached.
-        let stages = (0..4).take_while(move |&stage| stage < 2 || effort > Effort::Habits);
+        let stages = (0..4).take_while(move |&stage| stage < 2 || effort > Effort::Known);
         let sets = stages.flat_map(move |stage| -> Box<dyn Iterator<Item = Vec<Applied>>> {
             match stage {
                 0 => Box::new([self.examined.clone(), self.readings.clone()].into_iter()),
-                1 => Box::new(search(&[], self.readings.clone(), MOST_HABITS_AT_ONCE).take(24)),
+                1 => Box::new(search(&[], self.readings.clone(), MOST_QUIRKS_AT_ONCE).take(24)),
                 2 if self.readings.is_empty() => Box::new(std::iter::empty()),
                 2 => Box::new(search(&self.readings, others(), 1)),
                 _ => {

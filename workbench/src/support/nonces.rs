@@ -7,7 +7,7 @@ const MOST_NONCES: usize = 100_000;
 
 /// It holds keyed hashes, so a long nonce takes no more room than a short one.
 #[derive(Default)]
-pub(super) struct Nonces {
+pub(crate) struct Nonces {
     hasher: RandomState,
     seen: HashSet<u64>,
     oldest_first: VecDeque<u64>,
