@@ -1,27 +1,28 @@
 //! A running server as a peer.
 
 mod connection;
+mod plan;
+mod signing;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use connection::{Connection, ConnectionFlags};
-use sigdiff_core::Profile;
+pub(super) use plan::Plan;
+use signing::{Signer, SigningFlags};
 use url::Url;
 
-use super::by_name;
+use super::message_flags::MessageFlags;
 use super::peer_flags::PeerFlags;
 use crate::case::value_text;
-use crate::http::wire::check_field;
-use crate::peer::endpoint::{Endpoint, Settings};
+use crate::http::wire::{check_field, is_sendable_method};
+use crate::peer::endpoint::{Endpoint, MADE_FIELDS, Settings};
 use crate::peer::{Link, with_keys};
-use crate::signing::Algorithm;
+use crate::profile::Policy;
 use crate::support::error::Error;
 
-/// Each request has its own.
-const MADE_FIELDS: [&str; 5] =
-    ["host", "content-length", "content-digest", "signature", "signature-input"];
+/// Those that are sent without `--like` and `--method`.
+const USUAL_METHODS: [&str; 3] = ["GET", "HEAD", "POST"];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "A running server")]
@@ -29,9 +30,17 @@ pub(super) struct EndpointFlags {
     /// Send signed requests to this URL and paths below it. They reach the application: use a test deployment
     #[arg(long, value_name = "URL")]
     endpoint: Option<String>,
-    /// The algorithm of the test key that the server trusts (see `sigdiff keys`) [default: ed25519]
-    #[arg(long, value_name = "ALG", value_parser = by_name::<Algorithm>(), requires = "endpoint")]
-    alg: Option<Algorithm>,
+    #[command(flatten)]
+    signing: SigningFlags,
+    /// The only methods to send. Repeats [default: those of --like, and GET; without it GET, HEAD and POST]
+    #[arg(long = "method", value_name = "NAME", value_parser = method, requires = "endpoint")]
+    methods: Vec<String>,
+    /// The most requests to send in all. The checks go first
+    #[arg(long, value_name = "N", requires = "endpoint", value_parser = clap::value_parser!(u64).range(1..))]
+    max_requests: Option<u64>,
+    /// Print the methods, routes and number of requests, and send none
+    #[arg(long, requires = "endpoint")]
+    pub dry_run: bool,
     /// A field for every request. Its value reaches no report. Repeats
     #[arg(long = "header", value_name = "'NAME: VALUE'", requires = "endpoint")]
     headers: Vec<String>,
@@ -46,6 +55,7 @@ pub(super) struct Server {
     pub link: Arc<dyn Link>,
     /// The default number of generated cases, where it is not the usual one.
     pub cases: Option<u64>,
+    pub plan: Plan,
 }
 
 impl EndpointFlags {
@@ -54,47 +64,82 @@ impl EndpointFlags {
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        self.connection.files()
+        [self.signing.files(), self.connection.files()].concat()
     }
 
+    /// It reads the files, and sends nothing yet.
     pub fn open(
         &self,
-        profile: Option<Profile>,
-        public_url: Option<&str>,
+        policy: Option<&Arc<Policy>>,
+        message: &MessageFlags,
         peers: &PeerFlags,
     ) -> Result<Option<Server>, Error> {
         let Some(text) = &self.endpoint else { return Ok(None) };
-        let url = root_url("--endpoint", text)?;
-        let settings = Settings {
-            name: self.name.clone().unwrap_or_else(|| "endpoint".into()),
-            public_url: public_url.map(|text| root_url("--public-url", text)).transpose()?,
-            profile: profile.unwrap_or(Profile::Rfc9421),
-            algorithm: self.alg.unwrap_or(Algorithm::Ed25519),
-            fields: (1..).zip(&self.headers).map(field).collect::<Result<_, _>>()?,
-            interval: Duration::ZERO,
-            timeout: peers.timeout,
-            arguments: self.arguments(public_url),
-            url,
+        let (url, public_url) = (root_url("--endpoint", text)?, message.public_url.as_deref());
+        let name = self.name.clone().unwrap_or_else(|| "endpoint".into());
+        let saved = self.signing.saved(&message.context()?, &self.methods)?;
+        let policy = policy.cloned().or_else(|| saved.first()?.policy());
+        let policy = policy.unwrap_or_else(|| Policy::of(sigdiff_core::Profile::Rfc9421));
+        let Signer { algorithm, key, key_id } = self.signing.signer(saved.first(), &policy)?;
+        let likes = Vec::from_iter(saved.into_iter().map(|saved| saved.like));
+        let guarded_methods = match (&self.methods[..], &likes[..]) {
+            ([], []) => USUAL_METHODS.map(String::from).into(),
+            ([], _) => likes.iter().map(|like| like.method.clone()).collect(),
+            (named, _) => named.to_vec(),
         };
-        let Connection { client, interval, cases } =
-            self.connection.open(&settings.name, &settings.url, peers)?;
-        let settings = Settings { interval, ..settings };
-        Ok(Some(Server { link: with_keys(Arc::new(Endpoint::new(settings, client))), cases }))
+        let mut methods = guarded_methods.clone();
+        // The check that changes the method sends GET.
+        methods.extend(self.methods.is_empty().then(|| "GET".into()));
+        methods.sort();
+        methods.dedup();
+        let Connection { client, interval, cases } = self.connection.open(&name, &url, peers)?;
+        let plan = Plan {
+            url: url.to_string(),
+            methods: methods.clone(),
+            routes: Vec::new(),
+            saved_routes: likes.len(),
+            most_requests: self.max_requests,
+        };
+        let settings = Settings {
+            name,
+            url,
+            public_url: public_url.map(|text| root_url("--public-url", text)).transpose()?,
+            profile: policy.bytes,
+            algorithm,
+            key,
+            key_id,
+            likes,
+            methods,
+            guarded_methods,
+            fields: (1..).zip(&self.headers).map(field).collect::<Result<_, _>>()?,
+            interval,
+            timeout: peers.timeout,
+            most_requests: self.max_requests,
+            arguments: self.arguments(public_url),
+        };
+        let endpoint = Endpoint::new(settings, client);
+        let plan = Plan { routes: endpoint.all_routes(), ..plan };
+        Ok(Some(Server { link: with_keys(Arc::new(endpoint)), cases, plan }))
     }
 
     fn arguments(&self, public_url: Option<&str>) -> Vec<String> {
         let flags = [
-            ("--endpoint", self.endpoint.clone()),
-            ("--public-url", public_url.map(String::from)),
-            ("--alg", self.alg.map(|algorithm| algorithm.to_string())),
-            ("--name", self.name.clone()),
+            ("--endpoint", self.endpoint.as_deref()),
+            ("--public-url", public_url),
+            ("--name", self.name.as_deref()),
         ];
-        flags
-            .into_iter()
-            .filter_map(|(flag, value)| Some([flag.into(), value?]))
-            .flatten()
-            .chain(self.connection.arguments())
-            .collect()
+        let methods = self.methods.iter().map(|method| ("--method", Some(&**method)));
+        let flags = flags.into_iter().chain(methods);
+        let own = flags.filter_map(|(flag, value)| Some([flag.into(), value?.into()])).flatten();
+        own.chain(self.signing.arguments()).chain(self.connection.arguments()).collect()
+    }
+}
+
+/// Methods are told apart by case, but nobody who types `get` means another than GET.
+fn method(text: &str) -> Result<String, &'static str> {
+    match is_sendable_method(text) {
+        true => Ok(text.to_ascii_uppercase()),
+        false => Err("expected one method, such as PUT; the flag repeats. CONNECT is not sent"),
     }
 }
 

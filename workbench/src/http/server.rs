@@ -1,6 +1,7 @@
 //! A server that answers in JSON, with a thread for each of a bounded number of connections.
 
 mod intake;
+mod worker;
 
 use std::io::{self, BufRead as _, BufReader, Write as _};
 use std::net::{Shutdown, TcpListener};
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use intake::{Intake, Turns};
 use serde_json::json;
+use worker::Worker;
 
 use super::socket::Socket;
 use super::wire::{Fault, Request, Then};
@@ -22,7 +24,7 @@ pub(crate) const MOST_BODY_BYTES: usize = 8 << 20;
 const LINGER: Duration = Duration::from_secs(1);
 
 pub(crate) trait Handler: Send + Sync + 'static {
-    fn answer(&self, request: &Request) -> Reply;
+    fn answer(&self, request: Request) -> Reply;
 
     /// Told why something that arrived was not handed to `answer`.
     fn turned_away(&self, why: &str);
@@ -37,7 +39,7 @@ pub(crate) struct Reply {
 
 /// `patience` bounds the wait for a request, its arrival, and the sending of its answer.
 pub(crate) fn serve(listener: &TcpListener, handler: impl Handler, patience: Duration) -> ! {
-    let (handler, turns) = (Arc::new(handler), Arc::new(Turns::default()));
+    let (handler, turns) = (Arc::new(Worker::around(handler)), Arc::new(Turns::default()));
     loop {
         let Ok((stream, _)) = listener.accept() else {
             // Out of descriptors, as a rule.
@@ -144,8 +146,9 @@ fn respond(
     then: Then,
     patience: Duration,
 ) -> io::Result<()> {
-    let reply = handler.answer(&request);
-    let body = if request.method == "HEAD" { "" } else { &reply.json };
+    let is_head = request.method == "HEAD";
+    let reply = handler.answer(request);
+    let body = if is_head { "" } else { &reply.json };
     socket.allow(patience);
     socket.write_all((reply.head(then) + body).as_bytes())
 }

@@ -10,6 +10,8 @@ use crate::case::{value_bytes, value_text};
 /// Twice the core's limits, so that the core's own refusal can still be seen.
 const HEAD_BYTES: usize = 2 * sigdiff_core::limits::HEAD_BYTES;
 const FIELD_LINES: usize = 2 * sigdiff_core::limits::FIELD_LINES;
+/// A stated length is believed up to here, which spares copying a body as it grows.
+const MOST_RESERVED: u64 = 8 << 20;
 /// They belong to one connection (RFC 9110 7.6.1), or change how the bytes after the head are read.
 const OF_THE_CONNECTION: [&str; 8] = [
     "connection",
@@ -92,7 +94,7 @@ impl Request {
         let length = body.len().to_string();
         let lengths = Vec::from_iter(lines_of(headers, "content-length"));
         let faults = [
-            (!is_token(method) || method.eq_ignore_ascii_case("CONNECT"), "its method is not sent"),
+            (!is_sendable_method(method), "its method is not sent"),
             (
                 !target.starts_with('/') || !target.bytes().all(is_in_target),
                 "its target is no path",
@@ -115,6 +117,10 @@ impl Request {
         }
         Ok([&bytes, &b"\r\n"[..], body].concat())
     }
+}
+
+pub(crate) fn is_sendable_method(method: &str) -> bool {
+    is_token(method) && !method.eq_ignore_ascii_case("CONNECT")
 }
 
 /// Whether a field line can go out as it is.
@@ -293,6 +299,7 @@ fn append(
     if length > (most - to.len()) as u64 {
         return Err(Fault::BodyTooLong(most));
     }
+    to.reserve(length.min(MOST_RESERVED) as usize);
     let read = from.take(length).read_to_end(to)?;
     if read as u64 == length { Ok(()) } else { Err(Fault::CutShort) }
 }

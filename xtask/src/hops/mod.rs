@@ -1,11 +1,11 @@
 //! `cargo xtask hops`
 
-mod debian;
+pub mod debian;
 mod page;
-mod server;
+pub mod server;
 mod table;
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
@@ -22,9 +22,15 @@ pub struct Args {
     /// The hops to run [default: all]
     #[arg(value_parser = Vec::from_iter(HOPS.iter().map(|hop| hop.name)))]
     names: Vec<String>,
-    /// Rewrite the tables of docs/servers.md
-    #[arg(long, conflicts_with = "names")]
+    /// Rewrite their tables in docs/servers.md, where a stale one fails the chore
+    #[arg(long)]
     accept: bool,
+    /// Instead, accept each setup once, and demand this many green runs after it
+    #[arg(long, value_name = "RUNS", conflicts_with = "accept")]
+    steady: Option<u32>,
+    /// Generated cases for each of those runs
+    #[arg(long, requires = "steady")]
+    cases: Option<u64>,
     /// The command to test with [default: a release build of this tree]
     #[arg(long, value_name = "FILE")]
     sigdiff: Option<PathBuf>,
@@ -59,7 +65,8 @@ struct Ordinary {
     of: u64,
 }
 
-struct Bench {
+struct Bench<'a> {
+    args: &'a Args,
     shell: Shell,
     sigdiff: PathBuf,
     /// It keeps the unpacked packages, and each run's report and results.
@@ -69,28 +76,25 @@ struct Bench {
 
 pub fn run(args: &Args) -> Result<()> {
     let shell = repo::shell()?;
-    let sigdiff = match &args.sigdiff {
-        Some(file) => path::absolute(file)?,
-        None => {
-            cmd!(shell, "cargo build --quiet --release --package sigdiff").run()?;
-            repo::target().join("release/sigdiff")
-        }
-    };
+    let sigdiff = repo::sigdiff(&shell, args.sigdiff.as_deref())?;
     let (_verifier, listen) = Server::listen(&sigdiff)?;
     let folder = shell.create_dir(repo::target().join("hops"))?;
-    let bench = Bench { shell, sigdiff, folder, listen };
+    let bench = Bench { args, shell, sigdiff, folder, listen };
     ensure!(bench.diff("listen", listen, "/")?.is_empty(), "`listen` alone has a finding");
 
     let is_wanted =
         |hop: &&Hop| args.names.is_empty() || args.names.iter().any(|it| it == hop.name);
     let all = HOPS.iter().filter(is_wanted).map(|hop| bench.measure(hop));
     let all = all.collect::<Result<Vec<_>>>()?;
+    if args.steady.is_some() {
+        return Ok(());
+    }
     let faults = Vec::from_iter(all.iter().flat_map(Measured::faults));
     ensure!(faults.is_empty(), "see {}\n{}", bench.folder.display(), faults.join("\n"));
-    if args.accept { page::write(&all) } else { Ok(()) }
+    all.iter().try_for_each(|measured| page::sync(measured, args.accept))
 }
 
-impl Bench {
+impl Bench<'_> {
     fn measure(&self, hop: &'static Hop) -> Result<Measured> {
         let Self { shell, sigdiff, .. } = self;
         let (scratch, root) = (tempfile::tempdir()?, self.folder.join("root"));
@@ -124,7 +128,7 @@ impl Bench {
         command.env("PYTHONPATH", sdks.join("hops/python"));
         // Caddy saves its state there.
         command.envs(["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, scratch.path())));
-        let _server = Server::start(&mut command, ports)?;
+        let _server = Server::start(&mut command, &ports)?;
         let usual = self.diff(hop.name, usual, hop.endpoint)?;
         let safe = self.diff(&format!("{}-safe", hop.name), safe, hop.endpoint)?;
         Ok(Measured { hop, version, usual, safe })
@@ -152,16 +156,27 @@ impl Bench {
         let Self { shell, sigdiff, folder, .. } = self;
         let (json, started) = (folder.join(format!("{name}.json")), Instant::now());
         let endpoint = format!("http://127.0.0.1:{port}{endpoint}");
-        let words = endpoint.split(' ');
-        let command =
-            cmd!(shell, "{sigdiff} diff --name {name} --json {json} --endpoint {words...}");
-        let output = command.ignore_status().output()?;
-        ensure!(
-            matches!(output.status.code(), Some(0 | 1)),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        shell.write_file(json.with_extension("txt"), output.stdout)?;
+        let diff = |flags: &[&str]| {
+            let (words, cases) = (endpoint.split(' '), self.args.cases.map(|it| format!("--cases={it}")));
+            let command = cmd!(shell, "{sigdiff} diff --name {name} --json {json} --endpoint {words...} {cases...}");
+            let output = command.args(flags).ignore_status().output()?;
+            let status = output.status.code();
+            ensure!(matches!(status, Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
+            shell.write_file(json.with_extension("txt"), output.stdout)?;
+            Ok(status == Some(0))
+        };
+        if let Some(runs) = self.args.steady {
+            let path = json.with_extension("baseline");
+            shell.remove_path(&path)?;
+            let baseline = format!("--baseline={}", path.display());
+            diff(&[&baseline, "--accept"])?;
+            for run in 1..=runs {
+                let report = json.with_extension("txt");
+                ensure!(diff(&[&baseline])?, "run {run} after --accept is red: {}", report.display());
+            }
+        } else {
+            diff(&[])?;
+        }
         let Results { behaviours } = serde_json::from_str(&shell.read_file(json)?)?;
         println!("{name}, in {:.1} s", started.elapsed().as_secs_f64());
         for Behaviour { title, ordinary, .. } in &behaviours {

@@ -1,49 +1,38 @@
-//! The tables at the end of `docs/servers.md`.
+//! Each hop's table in `docs/servers.md`.
 
-use std::fmt::Write as _;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{Behaviour, Measured};
 use crate::repo;
 
-const MARKER: &str = "<!-- The rest is written by `cargo xtask hops --accept`. -->\n";
-
-pub fn write(all: &[Measured]) -> Result<()> {
-    let path = repo::root().join("docs/servers.md");
-    let page = std::fs::read_to_string(&path)?;
-    let (prose, _) = page.split_once(MARKER).context("docs/servers.md has lost its marker")?;
-    let mut page = format!("{prose}{MARKER}");
-    for Measured { hop, version, usual, safe } in all {
-        writeln!(page, "\n### {}\n", format!("{} {version}", hop.name).trim_end())?;
-        let mut titles = Vec::from_iter(usual.iter().map(|behaviour| &behaviour.title));
-        titles.extend(Vec::from_iter(
-            safe.iter().map(|it| &it.title).filter(|it| !titles.contains(it)),
-        ));
-        if titles.is_empty() {
-            writeln!(page, "Neither setup changes a signed request.")?;
-            continue;
-        }
-        writeln!(page, "| Behaviour | Usual | Safe |\n|---|---|---|")?;
-        for title in titles {
-            let [usual, safe] =
-                [usual, safe].map(|all| all.iter().find(|it| it.title == *title).map(cell));
-            let title = title.replace('|', "\\|").replace('<', "&lt;");
-            writeln!(
-                page,
-                "| {title} | {} | {} |",
-                usual.unwrap_or_default(),
-                safe.unwrap_or_default()
-            )?;
-        }
+/// Rewrites the table, or fails if it is stale. It has what breaks ordinary requests or does harm.
+pub fn sync(measured: &Measured, rewrite: bool) -> Result<()> {
+    let Measured { hop, version, usual, safe } = measured;
+    let mut lines = vec![format!("### {} {version}", hop.name).trim_end().to_owned(), String::new()];
+    let mut titles = Vec::new();
+    for behaviour in usual.iter().chain(safe).filter(|it| it.harmful || it.ordinary.failed > 0) {
+        titles.extend((!titles.contains(&&behaviour.title)).then_some(&behaviour.title));
     }
-    Ok(std::fs::write(path, page)?)
+    lines.push(match titles.is_empty() {
+        true => "Neither setup breaks an ordinary request, or lets a changed one through.".into(),
+        false => "| Behaviour | Usual | Safe |\n|---|---|---|".into(),
+    });
+    for title in titles {
+        let [usual, safe] = [usual, safe]
+            .map(|all| all.iter().find(|it| it.title == *title).map(cell).unwrap_or_default());
+        let title = title.replace('|', "\\|").replace('<', "&lt;");
+        lines.push(format!("| {title} | {usual} | {safe} |"));
+    }
+    repo::sync_section("docs/servers.md", &format!("hops {}", hop.name), &(lines.join("\n") + "\n"), rewrite)
 }
 
 fn cell(behaviour: &Behaviour) -> String {
-    let share = match (behaviour.ordinary.failed, behaviour.ordinary.of) {
-        (0, _) => "rare".into(),
-        (failed, of) => format!("{:.1}%", 100.0 * failed as f64 / of as f64),
-    };
-    if behaviour.harmful { format!("{share}, harmful") } else { share }
+    let (failed, of) = (behaviour.ordinary.failed, behaviour.ordinary.of);
+    let share = format!("{:.1}%", 100.0 * failed as f64 / of as f64);
+    match (failed, behaviour.harmful) {
+        (0, true) => "harmful".into(),
+        (0, false) => "rare".into(),
+        (_, true) => format!("{share}, harmful"),
+        (_, false) => share,
+    }
 }

@@ -25,7 +25,7 @@ impl Server {
     }
 
     /// Returns once it takes connections on `ports`.
-    pub fn start(command: &mut Command, ports: [u16; 2]) -> Result<Self> {
+    pub fn start(command: &mut Command, ports: &[u16]) -> Result<Self> {
         let child = command.stdin(Stdio::null()).spawn();
         let mut server = Self(child.with_context(|| format!("cannot start {command:?}"))?);
         let started = Instant::now();

@@ -50,7 +50,7 @@ impl Trusted {
 }
 
 impl Handler for Verifier {
-    fn answer(&self, request: &Request) -> Reply {
+    fn answer(&self, request: Request) -> Reply {
         let arrived = match request.to_message(&self.scheme) {
             Ok(message) => message,
             Err(why) => {

@@ -23,6 +23,9 @@ pub(super) struct Courier {
     next_turn: Instant,
     /// No request is sent after it.
     pub last_moment: Option<Instant>,
+    /// No request is sent once this many were.
+    pub most_requests: Option<u64>,
+    pub sent: u64,
     /// The first request that got an answer. It shows whether the server still gives any.
     answered: Option<Vec<u8>>,
     pub unconfirmed: usize,
@@ -32,8 +35,15 @@ pub(super) struct Courier {
 
 pub(super) struct Received {
     pub response: Response,
-    /// Whether the server may have seen the request twice.
-    pub was_resent: bool,
+    /// Why the request was sent again, so that the server may have seen it twice.
+    pub resent: Option<Resent>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Resent {
+    /// It got 429 or 503.
+    WhenBusy,
+    WithoutAnswer,
 }
 
 /// Why a request has no answer.
@@ -42,6 +52,7 @@ pub(super) enum Trouble {
     OfRequest(Fault),
     /// The run cannot go on.
     OfServer(String),
+    /// By Ctrl-C, `--time` or `--max-requests`.
     Interrupted,
 }
 
@@ -54,6 +65,8 @@ impl Courier {
             patience,
             next_turn,
             last_moment: None,
+            most_requests: None,
+            sent: 0,
             answered: None,
             unconfirmed: 0,
             given_up: None,
@@ -88,11 +101,11 @@ impl Courier {
                 "it keeps failing, but not on any one request: {fault}"
             )));
         }
-        Ok(Received { was_resent: true, ..received })
+        Ok(Received { resent: Some(Resent::WithoutAnswer), ..received })
     }
 
     fn when_not_busy(&mut self, request: &[u8]) -> Result<Received, Trouble> {
-        let (started, mut pause, mut was_resent) = (Instant::now(), FIRST_PAUSE, false);
+        let (started, mut pause, mut resent) = (Instant::now(), FIRST_PAUSE, None);
         loop {
             if let Some(why) = &self.given_up {
                 return Err(Trouble::OfServer(why.clone()));
@@ -101,7 +114,7 @@ impl Courier {
             let response = match self.client.send(request) {
                 Ok(response) => response,
                 Err(Failure::Stale) => {
-                    was_resent = true;
+                    resent = Some(Resent::WithoutAnswer);
                     continue;
                 }
                 Err(Failure::Unreachable(why)) => return Err(Trouble::OfServer(why)),
@@ -109,7 +122,7 @@ impl Courier {
             };
             let status = response.status;
             if ![429, 503].contains(&status) {
-                return Ok(Received { response, was_resent });
+                return Ok(Received { response, resent });
             }
             let wait = retry_after(&response).unwrap_or_default().max(pause);
             if started.elapsed().saturating_add(wait) > self.patience {
@@ -120,16 +133,17 @@ impl Courier {
                 continue;
             }
             self.next_turn = self.next_turn.max(Instant::now() + wait);
-            (pause, was_resent) = (pause * 2, true);
+            (pause, resent) = (pause * 2, resent.max(Some(Resent::WhenBusy)));
         }
     }
 
     fn await_turn(&mut self) -> Result<(), Trouble> {
-        while !interrupt::is_requested() && self.last_moment.is_none_or(|end| Instant::now() < end)
+        while !interrupt::is_requested() && self.most_requests.is_none_or(|most| self.sent < most) && self.last_moment.is_none_or(|end| Instant::now() < end)
         {
             let now = Instant::now();
             if now >= self.next_turn {
                 self.next_turn = now + self.interval;
+                self.sent += 1;
                 return Ok(());
             }
             std::thread::sleep(TICK.min(self.next_turn - now));

@@ -12,19 +12,27 @@ fn is_unusable(url: &str, flags: &str, words: &str) {
 }
 
 #[test]
-fn a_server_that_refuses_all_is_told_how_to_trust_the_key() {
-    let mock =
-        Mock::start(|_, _| Reply::Whole(Message::response(403, "A: b", "no such\u{1b} key")));
-    let run = Scratch::new().run("diff --endpoint", &[&mock.url]);
-    run.exits(3).says("403 `no such").says("sigdiff keys --pem ed25519");
-    assert!(!run.stderr.contains('\u{1b}'));
+fn a_server_that_refuses_all_is_quoted_with_the_likeliest_flag() {
+    for (status, said, advice) in [
+        (403, "no such\u{1b} key", "sigdiff keys --pem ed25519"),
+        (401, "the tag must be shop", "Give --like one that it takes"),
+        (400, "name is required", "Give --like one that it takes"),
+        (401, "no bearer", "Give --header"),
+        (401, "request_signature_tag_invalid", "--profile adcp-3.0"),
+        (400, "No required SSL certificate was sent", "--cert-key"),
+        (404, "Cannot GET", "--method"),
+        (502, "Bad Gateway", "the service behind it does not"),
+    ] {
+        let mock = Mock::start(move |_, _| Reply::Whole(Message::response(status, "A: b", said)));
+        let run = Scratch::new().run("diff --endpoint", &[&mock.url]);
+        run.exits(3).says(&format!("GET / gets {status} `{}", &said[..7])).says(advice);
+        assert!(!run.stderr.contains('\u{1b}'));
+    }
     let elsewhere = Mock::start(|mut request, behind| {
         request.set("Host", "tickets.example");
         faithful(request, behind)
     });
     is_unusable(&elsewhere.url, "", "--public-url");
-    let lost = Mock::start(|_, _| Reply::Status(404));
-    is_unusable(&lost.url, "", "gets 404, with a valid signature and with a broken one");
 }
 
 #[test]

@@ -122,24 +122,6 @@ fn a_server_that_checks_nothing_has_a_required_finding() {
 }
 
 #[test]
-fn a_status_counts_only_where_a_broken_signature_gets_another() {
-    let run = |before: Option<u16>| {
-        let mock = Mock::start(move |request, behind| {
-            let is_known = request.target().split('?').next() == Some("/");
-            Reply::Status(match (is_known, before, behind.status(&request)) {
-                (false, Some(status), _) => status,
-                (false, None, 200) => 404,
-                (.., status) => status,
-            })
-        });
-        compared(&diff(0, &mock.url, ""))
-    };
-    let (routed_first, public, checked_first) = (run(Some(404)), run(Some(200)), run(None));
-    assert_eq!(routed_first, public);
-    assert!(routed_first + 20 < checked_first, "{routed_first} {checked_first}");
-}
-
-#[test]
 fn the_public_url_gives_the_signed_scheme_and_authority() {
     let listener = Listener::start(&Scratch::new(), "--scheme https");
     let url = format!("http://{}", listener.address);

@@ -89,3 +89,36 @@ fn the_rate_is_an_upper_bound() {
     let gaps = mock.seen.lock().unwrap().len() - 1;
     assert!(gaps >= 9 && started.elapsed().as_secs_f64() >= gaps as f64 / 40.0, "{gaps}");
 }
+
+#[test]
+fn only_harmless_methods_are_sent_unless_others_are_named() {
+    for (flags, expected) in [("", "GET HEAD POST"), ("--method DELETE --method GET", "DELETE GET")] {
+        let mock = Mock::start(faithful);
+        let run = Scratch::new().run(&format!("diff --cases 300 {flags} --endpoint"), &[&mock.url]);
+        assert_eq!(sent(&mock, |it| it.start[0].clone()).join(" "), expected);
+        let plan = run.stderr.lines().next().unwrap();
+        assert!(plan.contains(&mock.url) && plan.contains(&expected.replace(' ', ", ")), "{plan}");
+    }
+}
+
+#[test]
+fn a_dry_run_sends_and_writes_nothing() {
+    let (mock, scratch) = (Mock::start(faithful), Scratch::new());
+    let words = format!("diff --dry-run --baseline known --accept --endpoint {}/api", mock.url);
+    scratch.run(&words, &[]).exits(0).says("POST /api").says(" requests");
+    assert!(mock.seen.lock().unwrap().is_empty() && !scratch.path("known").exists());
+}
+
+#[test]
+fn max_requests_bounds_all_that_is_sent() {
+    for (most, status) in [(1, 3), (40, 0), (333, 0)] {
+        let mock = Mock::start(|request, behind| match request.target().len() % 7 {
+            0 => Reply::Status(400),
+            _ => faithful(request, behind),
+        });
+        let words = format!("diff --max-requests {most} --endpoint {}", mock.url);
+        Scratch::new().run(&words, &[]).exits(status).says("--max-requests");
+        let count = mock.seen.lock().unwrap().len();
+        assert!((most - 1..=most).contains(&count), "{count} of {most}");
+    }
+}

@@ -41,13 +41,14 @@ type Handler = dyn Fn(Message, &mut Behind) -> Reply + Send + Sync;
 
 impl Mock {
     pub fn start(handler: impl Fn(Message, &mut Behind) -> Reply + Send + Sync + 'static) -> Self {
-        Self::with(None, Arc::new(handler))
+        Self::with(None, "", Arc::new(handler))
     }
 
-    pub fn with(tls: Option<Arc<ServerConfig>>, handler: Arc<Handler>) -> Self {
+    /// `flags` are those of `listen`.
+    pub fn with(tls: Option<Arc<ServerConfig>>, flags: &str, handler: Arc<Handler>) -> Self {
         let scheme = if tls.is_some() { "https" } else { "http" };
         let verifier =
-            Listener::start(&Scratch::new(), &format!("--timeout 600 --scheme {scheme}"));
+            Listener::start(&Scratch::new(), &format!("--timeout 600 --scheme {scheme} {flags}"));
         let (listener, seen) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::default());
         let url = format!("{scheme}://{}", listener.local_addr().unwrap());
         let (address, log) = (verifier.address.clone(), Arc::clone(&seen));

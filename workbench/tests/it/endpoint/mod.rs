@@ -3,7 +3,10 @@
 mod failures;
 mod findings;
 mod guards;
+mod like;
+mod liveness;
 mod mock;
+mod statuses;
 mod tls;
 
 use mock::{Behind, Message, Mock, Reply};
@@ -33,6 +36,18 @@ fn readings(results: &Value) -> Vec<String> {
     let mut all = Vec::from_iter(behaviours(results).iter().map(names));
     all.sort();
     all
+}
+
+/// The ids of the checks with this result.
+fn checks<'a>(results: &'a Value, result: &str) -> Vec<&'a str> {
+    let all = results["checks"].as_array().unwrap().iter();
+    all.filter(|check| check["result"] == result).filter_map(|check| check["id"].as_str()).collect()
+}
+
+/// What the mock was sent, without repeats: `part` of each request.
+fn sent(mock: &Mock, part: impl Fn(&Message) -> String) -> Vec<String> {
+    let all = mock.seen.lock().unwrap().iter().map(part).collect::<std::collections::BTreeSet<_>>();
+    all.into_iter().collect()
 }
 
 fn compared(results: &Value) -> u64 {

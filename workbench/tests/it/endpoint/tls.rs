@@ -31,7 +31,7 @@ fn server(certificate: &str, wants_client: bool) -> Mock {
     let builder = builder.with_safe_default_protocol_versions().unwrap();
     let config =
         builder.with_client_cert_verifier(clients).with_single_cert(vec![read(certificate)], key);
-    Mock::with(Some(Arc::new(config.unwrap())), Arc::new(faithful))
+    Mock::with(Some(Arc::new(config.unwrap())), "", Arc::new(faithful))
 }
 
 /// A run that knows the mock as `host`. Each flag is followed by the name of its file.

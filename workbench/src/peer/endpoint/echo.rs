@@ -1,16 +1,14 @@
-//! What an HTTP answer says about a signature. None of its free text reaches a finding: a server
-//! may echo the secrets of the request, or word each refusal anew.
+//! The answer of `sigdiff listen`, which says how a request arrived.
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 use serde::Deserialize;
 
 use crate::case::{Answer, Message};
 use crate::http::lines_of;
 use crate::http::wire::{Request, Response};
 
-/// The answer of `sigdiff listen`.
 #[derive(Deserialize)]
 pub(super) struct Echo {
     sigdiff: u8,
@@ -58,45 +56,10 @@ impl Echo {
     }
 }
 
-/// None for a status that is no refusal.
-pub(super) fn refusal(response: &Response) -> Option<Answer> {
-    let reason = match response.status {
-        400 => "Bad Request",
-        401 => "Unauthorized",
-        403 => "Forbidden",
-        _ => return None,
-    };
-    let code = lines_of(&response.headers, "www-authenticate").find_map(adcp_code);
-    let reason = code.as_ref().map_or(reason.into(), |code| format!("{reason} with {code}"));
-    Some(Answer::Reject { reason, code })
-}
-
-fn adcp_code(text: &str) -> Option<String> {
+pub(super) fn adcp_code(text: &str) -> Option<String> {
     static CODE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\b(request|webhook)_(signature|target|body)_[a-z_]{1,40}\b")
             .expect("a valid pattern")
     });
     CODE.find(text).map(|code| code.as_str().into())
-}
-
-/// The same request, with signatures that are well formed and wrong.
-pub(super) fn with_broken_signature(request: &Request) -> Request {
-    /// Past the header of a signature in DER.
-    const SPOILED: usize = 20;
-    static TOKEN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("=:([A-Za-z0-9+/_=-]*):").expect("a valid pattern"));
-    let spoil = |found: &Captures<'_>| {
-        let mut token = found[1].to_owned();
-        match token.get(SPOILED..=SPOILED) {
-            Some(old) => token.replace_range(SPOILED..=SPOILED, if old == "1" { "2" } else { "1" }),
-            None => token = "1234".repeat(22),
-        }
-        format!("=:{token}:")
-    };
-    let mut broken = request.clone();
-    for (_, value) in broken.headers.iter_mut().filter(|it| it.0.eq_ignore_ascii_case("signature"))
-    {
-        *value = TOKEN.replace_all(value, spoil).into();
-    }
-    broken
 }

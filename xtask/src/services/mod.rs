@@ -1,0 +1,200 @@
+//! `cargo xtask services`: two real services are tested with only `--like` and a key, directly and
+//! behind nginx. Healthy, each must pass every check; with one planted fault, it must be caught.
+
+mod table;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use table::{FAULTS, SECRETS, SERVICES, Service, Sign};
+use xshell::{Shell, cmd};
+
+use crate::hops::debian;
+use crate::hops::server::{Server, free_ports};
+use crate::repo;
+
+/// What the checks of one route may take.
+const REQUESTS_OF_A_ROUTE: usize = 150;
+const ROUTES: usize = 2;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The services to run [default: all]
+    #[arg(value_parser = Vec::from_iter(SERVICES.iter().map(|service| service.name)))]
+    names: Vec<String>,
+    /// Plant only this fault. Repeats
+    #[arg(long, value_parser = Vec::from_iter(FAULTS.iter().map(|(name, _)| *name)))]
+    fault: Vec<String>,
+    /// Generated cases for each run
+    #[arg(long, default_value_t = 200)]
+    cases: u64,
+    /// The command to test with [default: a release build of this tree]
+    #[arg(long, value_name = "FILE")]
+    sigdiff: Option<PathBuf>,
+}
+
+/// One service's files and ports.
+struct Bench<'a> {
+    shell: &'a Shell,
+    sigdiff: &'a Path,
+    args: &'a Args,
+    service: &'a Service,
+    /// It keeps the keys, baselines and each run's report.
+    folder: PathBuf,
+    port: u16,
+    nginx_port: u16,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Way {
+    Direct,
+    Nginx,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let shell = &repo::shell()?;
+    let sigdiff = &repo::sigdiff(shell, args.sigdiff.as_deref())?;
+    cmd!(shell, "sh workbench/adapters/install.sh --hops").quiet().run()?;
+    let root = repo::target().join("hops/root");
+    debian::unpack(shell, "nginx", &root)?;
+    let mut misses = Vec::new();
+    for service in SERVICES {
+        if args.names.is_empty() || args.names.iter().any(|name| name == service.name) {
+            let folder = repo::target().join("services").join(service.name);
+            shell.remove_path(&folder)?;
+            let (folder, [port, nginx_port]) = (shell.create_dir(folder)?, free_ports()?);
+            let bench = Bench { shell, sigdiff, args, service, folder, port, nginx_port };
+            bench.make_keys()?;
+            let _nginx = bench.start_nginx(&root)?;
+            bench.healthy()?;
+            misses.extend(bench.faulty()?);
+        }
+    }
+    ensure!(misses.is_empty(), "see target/services\n{}", misses.join("\n"));
+    Ok(())
+}
+
+impl Bench<'_> {
+    fn healthy(&self) -> Result<()> {
+        let _server = self.start("")?;
+        for way in [Way::Direct, Way::Nginx] {
+            let budget = format!("--max-requests={}", ROUTES * REQUESTS_OF_A_ROUTE);
+            let (_, whole) = self.diff(way, "accept", &["--accept"])?;
+            let (status, _) = self.diff(way, "healthy", &["--fail-on=change"])?;
+            let (_, bounded) = self.diff(way, "bounded", &[&budget])?;
+            let at = format!("{}, {way:?}", self.service.name);
+            ensure!(checks(&whole, "failed").is_empty(), "{at}: a healthy service fails a check");
+            ensure!(status == 0, "{at}: red straight after --accept");
+            ensure!(checks(&bounded, "passed") == checks(&whole, "passed"), "{at}: the checks need more than {budget}");
+        }
+        Ok(())
+    }
+
+    /// The faults that were not caught.
+    fn faulty(&self) -> Result<Vec<String>> {
+        let mut misses = Vec::new();
+        let is_wanted = |name: &str| self.args.fault.is_empty() || self.args.fault.iter().any(|it| it == name);
+        for (fault, sign) in FAULTS.iter().filter(|(name, _)| is_wanted(name)) {
+            let _server = self.start(fault)?;
+            for way in [Way::Direct, Way::Nginx] {
+                let (status, results) = self.diff(way, fault, &[])?;
+                let is_named = match sign {
+                    Sign::Check(id) => checks(&results, "failed").contains(id),
+                    Sign::Case(text) => list(&results["findings"])
+                        .any(|finding| finding["new"] == true && finding["case"].to_string().contains(text)),
+                };
+                if status != 1 || !is_named {
+                    let name = self.service.name;
+                    misses.push(format!("{name}, {way:?}, {fault}: exit {status}, named: {is_named}"));
+                }
+            }
+        }
+        Ok(misses)
+    }
+
+    /// The exit status and the results.
+    fn diff(&self, way: Way, name: &str, flags: &[&str]) -> Result<(i32, Value)> {
+        let Self { shell, sigdiff, service, folder, port, nginx_port, .. } = self;
+        let place = match way {
+            Way::Direct => format!("http://127.0.0.1:{port}"),
+            Way::Nginx => format!(
+                "https://shop.example:{nginx_port} --resolve shop.example:{nginx_port}:127.0.0.1 \
+                 --ca-file server.pem --cert client.pem --cert-key client-key.pem"
+            ),
+        };
+        let (place, like) = (place.split(' '), files().join(service.like));
+        let (baseline, json) = (format!("{way:?}.baseline"), format!("{way:?}-{name}.json"));
+        let (cases, started, _there) = (self.args.cases.to_string(), Instant::now(), shell.push_dir(folder));
+        let command = cmd!(shell, "{sigdiff} diff --like {like} --signing-key key.pem --endpoint {place...}")
+            .args(["--cases", &cases, "--baseline", &baseline, "--json", &json])
+            .args(flags);
+        let output = command.ignore_status().output()?;
+        let report = String::from_utf8([output.stderr, output.stdout].concat())?;
+        shell.write_file(json.replace(".json", ".txt"), &report)?;
+        let status = output.status.code().unwrap_or(-1);
+        ensure!(status == 0 || status == 1, "{}, {way:?}, {name}: exit {status}\n{report}", service.name);
+        let results = shell.read_file(json)?;
+        let written = [&*report, &results, &shell.read_file(baseline)?].concat();
+        let leak = SECRETS.iter().find(|secret| written.contains(*secret));
+        ensure!(leak.is_none(), "{}, {way:?}, {name}: {leak:?} of --like was written out", service.name);
+        let results = serde_json::from_str(&results)?;
+        let (failed, seconds) = (checks(&results, "failed").join(" "), started.elapsed().as_secs_f64());
+        println!("{:8} {:7} {name:20} exit {status} in {seconds:4.1} s  {failed}", service.name, format!("{way:?}"));
+        Ok((status, results))
+    }
+
+    /// With the commands that an operator would use.
+    fn make_keys(&self) -> Result<()> {
+        let (shell, kind) = (self.shell, self.service.key.split(' '));
+        let _there = shell.push_dir(&self.folder);
+        cmd!(shell, "openssl genpkey {kind...} -out key.pem").quiet().run()?;
+        cmd!(shell, "openssl pkey -in key.pem -pubout -out public.pem").quiet().run()?;
+        for (name, subject) in [("server", "/CN=shop.example"), ("client", "/CN=partner")] {
+            cmd!(shell, "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj {subject} -keyout {name}-key.pem -out {name}.pem")
+                .quiet()
+                .ignore_stderr()
+                .run()?;
+        }
+        Ok(())
+    }
+
+    fn start(&self, fault: &str) -> Result<Server> {
+        let sdks = repo::root().join(".sdks");
+        let mut command = match self.service.program.ends_with(".py") {
+            true => Command::new(sdks.join("python/bin/python")),
+            false => Command::new("node"),
+        };
+        command.arg(files().join(self.service.program)).arg(self.port.to_string());
+        command.arg(self.folder.join("public.pem"));
+        command.env("FAULT", fault).env("PYTHONPATH", sdks.join("hops/python"));
+        Server::start(&mut command, &[self.port])
+    }
+
+    fn start_nginx(&self, root: &Path) -> Result<Server> {
+        let config = self.shell.read_file(files().join("nginx.conf"))?;
+        let config = config.replace("{folder}", &self.folder.display().to_string());
+        let config = config.replace("{front}", &self.nginx_port.to_string());
+        let path = self.folder.join("nginx.conf");
+        self.shell.write_file(&path, config.replace("{service}", &self.port.to_string()))?;
+        let mut command = Command::new(root.join("usr/sbin/nginx"));
+        command.args(["-e", "stderr", "-p"]).arg(&self.folder).arg("-c").arg(path);
+        command.env("LD_LIBRARY_PATH", std::env::join_paths(debian::library_folders(root))?);
+        Server::start(&mut command, &[self.nginx_port])
+    }
+}
+
+fn files() -> PathBuf {
+    repo::root().join("workbench/adapters/hops/services")
+}
+
+fn checks<'a>(results: &'a Value, result: &str) -> Vec<&'a str> {
+    let with_it = list(&results["checks"]).filter(|check| check["result"] == result);
+    with_it.filter_map(|check| check["id"].as_str()).collect()
+}
+
+fn list(array: &Value) -> impl Iterator<Item = &Value> {
+    array.as_array().into_iter().flatten()
+}
