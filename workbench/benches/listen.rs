@@ -49,7 +49,8 @@ fn is_accepted(stream: &mut BufReader<TcpStream>, request: &str) -> bool {
 /// Every connection sends the longest head and body at once, of bytes that JSON writes at length.
 fn flood(address: &str) {
     let names = Vec::from_iter((0..16).map(|number| format!("x-{number}")));
-    let fields = String::from_iter(names.iter().map(|name| format!("{name}: {}\r\n", "\"".repeat(120_000))));
+    let fields =
+        String::from_iter(names.iter().map(|name| format!("{name}: {}\r\n", "\"".repeat(120_000))));
     let head = format!(
         "PUT / HTTP/1.1\r\nHost: a\r\n{fields}Signature-Input: a=(\"{}\")\r\nSignature: a=:AAAA:\r\n\
          Content-Digest: sha-256=:{}=:\r\nContent-Length: {}\r\n\r\n",
@@ -76,8 +77,11 @@ fn kib(process: u32, name: &str) -> u64 {
 
 fn main() -> ExitCode {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sigdiff"));
-    let mut server =
-        command.args(["listen", "127.0.0.1:0", "--timeout", "600"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut server = command
+        .args(["listen", "127.0.0.1:0", "--timeout", "600"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut output = BufReader::new(server.stdout.take().unwrap()).lines();
     let address = output.next().unwrap().unwrap().split_once("http://").unwrap().1.to_owned();
     std::thread::spawn(move || output.count());

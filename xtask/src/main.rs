@@ -16,6 +16,7 @@ mod repo;
 mod results;
 mod runner;
 mod sdks;
+mod services;
 
 use std::process::ExitCode;
 
@@ -47,6 +48,8 @@ enum Chore {
     Tee(library_mutants::tee::Args),
     /// Test real proxies and frameworks on loopback, as usually set up and set up safely
     Hops(hops::Args),
+    /// Test two real services on loopback, healthy and with planted faults
+    Services(services::Args),
     /// Run cargo-mutants on the core, with these arguments, and hold it to a floor
     Mutants {
         #[arg(allow_hyphen_values = true)]
@@ -78,6 +81,7 @@ fn run(chore: Chore) -> anyhow::Result<()> {
         Chore::LibraryMutants(args) => library_mutants::run(&args),
         Chore::Tee(args) => library_mutants::tee::run(&args),
         Chore::Hops(args) => hops::run(&args),
+        Chore::Services(args) => services::run(&args),
         Chore::Mutants { args } => mutants::run(&args),
         Chore::Power { args } => {
             let shell = xshell::Shell::new()?;

@@ -56,3 +56,12 @@ pub fn sync_section(page: &str, name: &str, content: &str, rewrite: bool) -> Res
     ensure!(old == content, "{page} is stale; add --accept to write this into it:\n{content}");
     Ok(())
 }
+
+/// The command that a chore was given, or else a release build of this tree.
+pub fn sigdiff(shell: &Shell, given: Option<&Path>) -> Result<PathBuf> {
+    if let Some(file) = given {
+        return Ok(std::path::absolute(file)?);
+    }
+    xshell::cmd!(shell, "cargo build --quiet --release --package sigdiff").run()?;
+    Ok(target().join("release/sigdiff"))
+}

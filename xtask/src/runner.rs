@@ -1,6 +1,6 @@
 //! Runs the command on real libraries.
 
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -35,13 +35,7 @@ impl Runner {
     pub fn new(binary: &Binary, libraries: Option<&str>, folder: &str) -> Result<Self> {
         let shell = repo::shell()?;
         cmd!(shell, "sh workbench/adapters/install.sh {libraries...}").run()?;
-        let sigdiff = match &binary.sigdiff {
-            Some(file) => path::absolute(file)?,
-            None => {
-                cmd!(shell, "cargo build --quiet --release --package sigdiff").run()?;
-                repo::target().join("release/sigdiff")
-            }
-        };
+        let sigdiff = repo::sigdiff(&shell, binary.sigdiff.as_deref())?;
         let folder = shell.create_dir(repo::target().join(folder))?;
         Ok(Self { shell, sigdiff, folder })
     }

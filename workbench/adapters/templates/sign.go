@@ -239,6 +239,9 @@ func (rule rule) applies(m message, s signature) bool {
 		return contains(values, m.Method)
 	case "tag":
 		return s.params["tag"] == values[0]
+	case "param":
+		_, given := s.params[values[0]]
+		return given
 	case "no_param":
 		_, given := s.params[values[0]]
 		return !given

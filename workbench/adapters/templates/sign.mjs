@@ -182,6 +182,8 @@ class SmallSigner {
         return values.includes(this.message.method);
       case "tag":
         return params.get("tag") === values[0];
+      case "param":
+        return params.has(values[0]);
       case "no_param":
         return !params.has(values[0]);
       case "several_signatures":

@@ -157,6 +157,8 @@ class SigdiffSmallSigner:
                 return self.message["method"] in methods
             case ["tag", tag]:
                 return bool(params.get("tag") == tag)
+            case ["param", name]:
+                return name in params
             case ["no_param", name]:
                 return name not in params
             case ["several_signatures"]:

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::accept;
-use super::endpoint_flags::EndpointFlags;
+use super::endpoint_flags::{EndpointFlags, Server};
 use super::message_flags::MessageFlags;
 use super::output_flags::OutputFlags;
 use super::peer_flags::{self, PeerFlags};
@@ -106,7 +106,14 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
             .map_err(|error| Error::Usage(error.to_string()))?;
     }
 
-    let results = run_with_progress(campaign(&args, &files, stored)?)?;
+    let server = args.endpoint.open(args.profile.as_ref(), &args.message, &args.peers)?;
+    if let Some(Server { plan, cases, .. }) = &server {
+        if args.endpoint.dry_run {
+            return print_lines(&plan.in_full(args.cases.or(*cases))).map(|()| Outcome::Clean);
+        }
+        _ = writeln!(anstream::stderr(), "Sending {}", plan.in_words(args.cases.or(*cases)));
+    }
+    let results = run_with_progress(campaign(&args, &files, stored, server)?)?;
 
     let outcome = args.output.emit(&results, gaps::interruption(&results).as_slice())?;
     if results.interrupted {
@@ -118,9 +125,14 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
 }
 
 /// Opens the inputs and starts the peers.
-fn campaign(args: &Args, files: &[PathBuf], stored: Option<Baseline>) -> Result<Campaign, Error> {
+fn campaign(
+    args: &Args,
+    files: &[PathBuf],
+    stored: Option<Baseline>,
+    server: Option<Server>,
+) -> Result<Campaign, Error> {
     let bytes = args.profile.as_ref().map(|policy| policy.bytes);
-    let server = args.endpoint.open(bytes, args.message.public_url.as_deref(), &args.peers)?;
+
     let is_open_ended = args.time.is_some() || !args.inputs.is_empty();
     let cases = args.cases.or(server.as_ref().and_then(|it| it.cases).filter(|_| !is_open_ended));
     let context =

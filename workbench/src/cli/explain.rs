@@ -64,7 +64,6 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args) -> Result<Outcome, Error> {
-    let public_url = args.message_flags.public_url.clone();
     let of = |input| Case::new(Profile::default(), args.role.unwrap_or_default(), input);
     let mut case = match (args.url, args.token, &args.message, &args.case) {
         (Some(url), ..) => of(Input::Url(url)),
@@ -85,8 +84,9 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
     }
     let has_peers = !args.peers.is_empty() || !args.endpoint.is_empty();
     if args.their_base.is_none() || has_peers {
-        let profile = given.or(args.case.as_ref().map(|_| case.profile));
-        let server = args.endpoint.open(profile, public_url.as_deref(), &args.peers)?;
+        let of_case = args.case.as_ref().map(|_| Policy::of(case.profile));
+        let policy = args.profile.clone().or(of_case);
+        let server = args.endpoint.open(policy.as_ref(), &args.message_flags, &args.peers)?;
         let links = args.peers.start_beside(server.map(|server| server.link))?;
         let asked: Vec<_> =
             links.iter().filter(|link| has_peers || link.info().ops.contains(&case.op())).collect();

@@ -166,6 +166,7 @@ fn as_data(rule: &Requirement) -> Option<Value> {
         Condition::Field(name) => json!(["field", name]),
         Condition::Method(methods) => json!([&["method".to_owned()], &methods[..]].concat()),
         Condition::Tag(tag) => json!(["tag", json!(tag).to_string()]),
+        Condition::Param(name) => json!(["param", name]),
         Condition::NoParam(name) => json!(["no_param", name]),
         Condition::SeveralSignatures => json!(["several_signatures"]),
     };

@@ -11,7 +11,7 @@ use super::questioner::Questioner;
 use crate::case::Output;
 use crate::judge::Observation;
 use crate::readings::learned::{Change, FIELD, WHOLE_BASE};
-use crate::readings::{Applied, Search, candidates};
+use crate::readings::{Applied, Round, candidates, search};
 use crate::support::error::Error;
 
 /// Derivations for one witness. The plainest input shows all that a peer always does, and gets more.
@@ -100,8 +100,9 @@ impl Theory {
         let learned = edits(&account, deviation, predicted.as_ref().zip(actual.output()));
         let held = self.held.clone();
         for (offered, most) in [(listed, most), (learned, 1)] {
-            let search = Search::new(&derivation, &held, self.untried(offered), most, budget);
-            let mut search = search.peekable();
+            let round =
+                Round { candidates: self.untried(offered), most, budget, ..Round::default() };
+            let mut search = search(&derivation, &held, [round]).peekable();
             for size in 1..=most {
                 let of_size =
                     std::iter::from_fn(|| search.next_if(|one| one.readings.len() == size));

@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sigdiff_core::{Profile, Role};
 #[cfg(feature = "cli")]
-use transport::{Fitting, Wanted};
+use transport::{Control, Fitting, Wanted};
 pub(crate) use transport::{Heard, Transport};
 pub(crate) use under_test::UnderTest;
 

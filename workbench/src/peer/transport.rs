@@ -88,6 +88,8 @@ pub(crate) struct Heard {
     pub wanted: Wanted,
     /// The request succeeded with a broken signature too, on a path that no check visits.
     pub is_unguarded: bool,
+    /// It had to be sent twice, so its answer says nothing.
+    pub is_void: bool,
 }
 
 /// What a refusal tells of the base that would have been accepted.
@@ -101,6 +103,12 @@ pub(crate) enum Wanted {
 
 impl From<Answer> for Heard {
     fn from(answer: Answer) -> Self {
-        Self { answer, suspects: Vec::new(), wanted: Wanted::Unknown, is_unguarded: false }
+        Self {
+            answer,
+            suspects: Vec::new(),
+            wanted: Wanted::Unknown,
+            is_unguarded: false,
+            is_void: false,
+        }
     }
 }

@@ -38,7 +38,7 @@ pub(super) fn parse(path: &Path, text: &str, find: FindParent<'_>) -> Result<Pol
             other => other,
         })
     });
-    policy(top, parent.transpose()?.as_deref(), &line).map_err(located)
+    policy(path, top, parent.transpose()?.as_deref(), &line).map_err(located)
 }
 
 fn check_outline(top: Node<'_>) -> Result<(), Mistake> {
@@ -57,6 +57,7 @@ fn check_outline(top: Node<'_>) -> Result<(), Mistake> {
 }
 
 fn policy(
+    path: &Path,
     top: Node<'_>,
     parent: Option<&Policy>,
     line: &dyn Fn(usize) -> usize,

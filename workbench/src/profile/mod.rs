@@ -19,7 +19,7 @@ mod url_member;
 
 pub(crate) use evidence::{Breach, Evidence};
 pub use policy::Policy;
-pub(crate) use policy::{Refusal, Rules};
+pub(crate) use policy::Rules;
 pub(crate) use recognize::Choice;
 pub(crate) use replay::Replay;
 pub(crate) use requirement::{

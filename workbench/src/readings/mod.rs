@@ -21,7 +21,7 @@ pub(crate) use applied::{Applied, check_left_out};
 pub(crate) use derivation::Derivation;
 pub(crate) use reading::Reading;
 pub(crate) use run::fewest;
-pub(crate) use search::{Round, Search, candidates, search, search_bases};
+pub(crate) use search::{Round, candidates, search, search_bases};
 pub(crate) use view::{View, Views};
 
 #[cfg(test)]

@@ -75,7 +75,7 @@ pub(crate) struct Attempt {
 }
 
 /// The sets of one round.
-pub(crate) struct Search<'a> {
+struct Search<'a> {
     derivation: &'a Derivation,
     /// Readings that are known to hold, and are in no attempt.
     known: Vec<Applied>,

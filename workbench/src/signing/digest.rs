@@ -239,6 +239,14 @@ impl fmt::Display for DigestField {
 }
 
 /// Whether nothing was left out where a capture shows no body.
+/// Whether a member of this `Content-Digest` is the digest of `body`.
+pub(crate) fn is_digest_of(field: &str, body: &[u8]) -> bool {
+    members(field).into_iter().any(|(name, value)| {
+        let given = super::any_base64(without_params(value).trim_matches(':'));
+        hash_named(name).zip(given).is_some_and(|(hash, given)| hash.of(body) == given)
+    })
+}
+
 fn has_no_body(message: &Message) -> bool {
     let is_framed =
         ["content-length", "transfer-encoding"].iter().any(|name| field(message, name).is_some());

@@ -8,6 +8,8 @@ mod key;
 mod key_file;
 mod padding;
 mod primitive;
+#[cfg(feature = "cli")]
+mod private_key;
 mod problem;
 mod repeated_keys;
 mod secret;
@@ -20,13 +22,15 @@ mod ways;
 pub use algorithm::Algorithm;
 pub(crate) use algorithm::Hash;
 pub(crate) use body_cover::BodyCover;
-pub(crate) use digest::DigestCheck;
+pub(crate) use digest::{DigestCheck, is_digest_of};
 pub(crate) use fields::{Signature, cavage_params};
 pub use key::Key;
 pub(crate) use key::{Material, Purpose};
 pub(crate) use key_file::any_base64;
 pub use key_file::read_keys;
 pub(crate) use primitive::Primitive;
+#[cfg(feature = "cli")]
+pub(crate) use private_key::PrivateKey;
 pub use problem::{Check, Problem};
 pub(crate) use problem::{Notes, Step, quoted};
 pub(crate) use repeated_keys::repeated_key;

@@ -42,7 +42,8 @@ impl PrivateKey {
             }
             keys.extend(block.der().and_then(|der| from_der(&der)).map(Self::of));
         }
-        let is_short = |key: &Self| matches!(&key.private, Private::Rsa(it) if it.size() < LEAST_RSA_BYTES);
+        let is_short =
+            |key: &Self| matches!(&key.private, Private::Rsa(it) if it.size() < LEAST_RSA_BYTES);
         if keys.is_empty() {
             Err(Error::file(path, format!("there is no key to sign with; expected {KNOWN}")))
         } else if keys.iter().any(is_short) {
@@ -74,16 +75,21 @@ fn from_jwk(jwk: &Value) -> Option<PrivateKey> {
     let number = |name| Some(BoxedUint::from_be_slice_vartime(&bytes(name)?));
     let private = match (jwk["kty"].as_str()?, jwk["crv"].as_str()) {
         ("OKP", Some("Ed25519")) => Private::Ed25519(bytes("d")?[..].try_into().ok()?),
-        ("EC", Some("P-256")) => Private::P256(p256::ecdsa::SigningKey::from_slice(&bytes("d")?).ok()?),
-        ("EC", Some("P-384")) => Private::P384(p384::ecdsa::SigningKey::from_slice(&bytes("d")?).ok()?),
-        ("RSA", _) => {
-            Private::Rsa(rsa::PrivateKey::from_primes(vec![number("p")?, number("q")?], number("e")?).ok()?)
+        ("EC", Some("P-256")) => {
+            Private::P256(p256::ecdsa::SigningKey::from_slice(&bytes("d")?).ok()?)
         }
+        ("EC", Some("P-384")) => {
+            Private::P384(p384::ecdsa::SigningKey::from_slice(&bytes("d")?).ok()?)
+        }
+        ("RSA", _) => Private::Rsa(
+            rsa::PrivateKey::from_primes(vec![number("p")?, number("q")?], number("e")?).ok()?,
+        ),
         ("oct", _) => Private::Secret(bytes("k")?),
         _ => return None,
     };
     let (public, key) = (Key::from_jwk(jwk), PrivateKey::of(private));
-    let algorithms = Some(public.algorithms()).filter(|it| !it.is_empty()).unwrap_or(key.algorithms);
+    let algorithms =
+        Some(public.algorithms()).filter(|it| !it.is_empty()).unwrap_or(key.algorithms);
     Some(PrivateKey { id: jwk["kid"].as_str().map(String::from), algorithms, ..key })
 }
 
@@ -109,7 +115,8 @@ mod tests {
         for &algorithm in Algorithm::ALL {
             let key = TestKey::other(algorithm);
             for text in [Some(key.private_jwk().to_string()), key.private_pem()].iter().flatten() {
-                let own = read(&format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap().remove(0);
+                let own =
+                    read(&format!("\u{feff}{}", text.replace('\n', "\r\n"))).unwrap().remove(0);
                 assert!(own.algorithms.contains(&algorithm));
                 let signature = own.for_algorithm(algorithm).sign(b"base");
                 assert!(key.verifying_key().verifies(algorithm, b"base", &signature), "{text}");

@@ -23,11 +23,12 @@ const RSA_PRIMES: &str = include_str!("rsa-primes.txt");
 
 /// A key that signs with one algorithm.
 pub struct TestKey {
-    algorithm: Algorithm,
-    private: Private,
+    pub(super) algorithm: Algorithm,
+    pub(super) private: Private,
 }
 
-enum Private {
+#[derive(Clone)]
+pub(super) enum Private {
     Ed25519(ed25519_dalek::SigningKey),
     P256(p256::ecdsa::SigningKey),
     P384(p384::ecdsa::SigningKey),

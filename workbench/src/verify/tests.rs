@@ -4,7 +4,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore as _, SeedableRng as _};
-use sigdiff_core::Role;
+use sigdiff_core::{Profile, Role};
 
 use super::*;
 use crate::case::{Case, Input};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// A folder imports only from those before it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 19] = [
     "support",
     "case",
     "http",

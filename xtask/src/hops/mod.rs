@@ -157,8 +157,12 @@ impl Bench<'_> {
         let (json, started) = (folder.join(format!("{name}.json")), Instant::now());
         let endpoint = format!("http://127.0.0.1:{port}{endpoint}");
         let diff = |flags: &[&str]| {
-            let (words, cases) = (endpoint.split(' '), self.args.cases.map(|it| format!("--cases={it}")));
-            let command = cmd!(shell, "{sigdiff} diff --name {name} --json {json} --endpoint {words...} {cases...}");
+            let (words, cases) =
+                (endpoint.split(' '), self.args.cases.map(|it| format!("--cases={it}")));
+            let command = cmd!(
+                shell,
+                "{sigdiff} diff --name {name} --json {json} --endpoint {words...} {cases...}"
+            );
             let output = command.args(flags).ignore_status().output()?;
             let status = output.status.code();
             ensure!(matches!(status, Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
@@ -172,7 +176,11 @@ impl Bench<'_> {
             diff(&[&baseline, "--accept"])?;
             for run in 1..=runs {
                 let report = json.with_extension("txt");
-                ensure!(diff(&[&baseline])?, "run {run} after --accept is red: {}", report.display());
+                ensure!(
+                    diff(&[&baseline])?,
+                    "run {run} after --accept is red: {}",
+                    report.display()
+                );
             }
         } else {
             diff(&[])?;

@@ -8,7 +8,8 @@ use crate::repo;
 /// Rewrites the table, or fails if it is stale. It has what breaks ordinary requests or does harm.
 pub fn sync(measured: &Measured, rewrite: bool) -> Result<()> {
     let Measured { hop, version, usual, safe } = measured;
-    let mut lines = vec![format!("### {} {version}", hop.name).trim_end().to_owned(), String::new()];
+    let mut lines =
+        vec![format!("### {} {version}", hop.name).trim_end().to_owned(), String::new()];
     let mut titles = Vec::new();
     for behaviour in usual.iter().chain(safe).filter(|it| it.harmful || it.ordinary.failed > 0) {
         titles.extend((!titles.contains(&&behaviour.title)).then_some(&behaviour.title));
@@ -23,7 +24,12 @@ pub fn sync(measured: &Measured, rewrite: bool) -> Result<()> {
         let title = title.replace('|', "\\|").replace('<', "&lt;");
         lines.push(format!("| {title} | {usual} | {safe} |"));
     }
-    repo::sync_section("docs/servers.md", &format!("hops {}", hop.name), &(lines.join("\n") + "\n"), rewrite)
+    repo::sync_section(
+        "docs/servers.md",
+        &format!("hops {}", hop.name),
+        &(lines.join("\n") + "\n"),
+        rewrite,
+    )
 }
 
 fn cell(behaviour: &Behaviour) -> String {

@@ -88,7 +88,10 @@ impl Bench<'_> {
             let at = format!("{}, {way:?}", self.service.name);
             ensure!(checks(&whole, "failed").is_empty(), "{at}: a healthy service fails a check");
             ensure!(status == 0, "{at}: red straight after --accept");
-            ensure!(checks(&bounded, "passed") == checks(&whole, "passed"), "{at}: the checks need more than {budget}");
+            ensure!(
+                checks(&bounded, "passed") == checks(&whole, "passed"),
+                "{at}: the checks need more than {budget}"
+            );
         }
         Ok(())
     }
@@ -96,19 +99,23 @@ impl Bench<'_> {
     /// The faults that were not caught.
     fn faulty(&self) -> Result<Vec<String>> {
         let mut misses = Vec::new();
-        let is_wanted = |name: &str| self.args.fault.is_empty() || self.args.fault.iter().any(|it| it == name);
+        let is_wanted =
+            |name: &str| self.args.fault.is_empty() || self.args.fault.iter().any(|it| it == name);
         for (fault, sign) in FAULTS.iter().filter(|(name, _)| is_wanted(name)) {
             let _server = self.start(fault)?;
             for way in [Way::Direct, Way::Nginx] {
                 let (status, results) = self.diff(way, fault, &[])?;
                 let is_named = match sign {
                     Sign::Check(id) => checks(&results, "failed").contains(id),
-                    Sign::Case(text) => list(&results["findings"])
-                        .any(|finding| finding["new"] == true && finding["case"].to_string().contains(text)),
+                    Sign::Case(text) => list(&results["findings"]).any(|finding| {
+                        finding["new"] == true && finding["case"].to_string().contains(text)
+                    }),
                 };
                 if status != 1 || !is_named {
                     let name = self.service.name;
-                    misses.push(format!("{name}, {way:?}, {fault}: exit {status}, named: {is_named}"));
+                    misses.push(format!(
+                        "{name}, {way:?}, {fault}: exit {status}, named: {is_named}"
+                    ));
                 }
             }
         }
@@ -127,22 +134,37 @@ impl Bench<'_> {
         };
         let (place, like) = (place.split(' '), files().join(service.like));
         let (baseline, json) = (format!("{way:?}.baseline"), format!("{way:?}-{name}.json"));
-        let (cases, started, _there) = (self.args.cases.to_string(), Instant::now(), shell.push_dir(folder));
-        let command = cmd!(shell, "{sigdiff} diff --like {like} --signing-key key.pem --endpoint {place...}")
-            .args(["--cases", &cases, "--baseline", &baseline, "--json", &json])
-            .args(flags);
+        let (cases, started, _there) =
+            (self.args.cases.to_string(), Instant::now(), shell.push_dir(folder));
+        let command =
+            cmd!(shell, "{sigdiff} diff --like {like} --signing-key key.pem --endpoint {place...}")
+                .args(["--cases", &cases, "--baseline", &baseline, "--json", &json])
+                .args(flags);
         let output = command.ignore_status().output()?;
         let report = String::from_utf8([output.stderr, output.stdout].concat())?;
         shell.write_file(json.replace(".json", ".txt"), &report)?;
         let status = output.status.code().unwrap_or(-1);
-        ensure!(status == 0 || status == 1, "{}, {way:?}, {name}: exit {status}\n{report}", service.name);
+        ensure!(
+            status == 0 || status == 1,
+            "{}, {way:?}, {name}: exit {status}\n{report}",
+            service.name
+        );
         let results = shell.read_file(json)?;
         let written = [&*report, &results, &shell.read_file(baseline)?].concat();
         let leak = SECRETS.iter().find(|secret| written.contains(*secret));
-        ensure!(leak.is_none(), "{}, {way:?}, {name}: {leak:?} of --like was written out", service.name);
+        ensure!(
+            leak.is_none(),
+            "{}, {way:?}, {name}: {leak:?} of --like was written out",
+            service.name
+        );
         let results = serde_json::from_str(&results)?;
-        let (failed, seconds) = (checks(&results, "failed").join(" "), started.elapsed().as_secs_f64());
-        println!("{:8} {:7} {name:20} exit {status} in {seconds:4.1} s  {failed}", service.name, format!("{way:?}"));
+        let (failed, seconds) =
+            (checks(&results, "failed").join(" "), started.elapsed().as_secs_f64());
+        println!(
+            "{:8} {:7} {name:20} exit {status} in {seconds:4.1} s  {failed}",
+            service.name,
+            format!("{way:?}")
+        );
         Ok((status, results))
     }
 

@@ -21,7 +21,9 @@ impl Plan {
         let checks = REQUESTS_OF_A_ROUTE * self.saved_routes.max(1) as u64;
         let about = (checks + cases.unwrap_or(0)).next_multiple_of(50);
         let count = match (self.most_requests, cases) {
-            (Some(most), _) if cases.is_none() || most <= about => format!("at most {}", grouped(most)),
+            (Some(most), _) if cases.is_none() || most <= about => {
+                format!("at most {}", grouped(most))
+            }
             (_, Some(_)) => format!("about {}", grouped(about)),
             (_, None) => format!("{} or more", grouped(about)),
         };
@@ -34,12 +36,19 @@ impl Plan {
 
     /// The lines of `--dry-run`.
     pub fn in_full(&self, cases: Option<u64>) -> Vec<String> {
-        let routes = self.routes.iter().map(|(method, path)| format!("  {method} {}", brief(path, 200)));
+        let routes =
+            self.routes.iter().map(|(method, path)| format!("  {method} {}", brief(path, 200)));
         let others = match self.saved_routes {
             0 => "Generated cases go to other paths below the URL too.",
-            _ => "A check also changes the path, and generated cases vary the last segment of a GET.",
+            _ => {
+                "A check also changes the path, and generated cases vary the last segment of a GET."
+            }
         };
         let start = format!("Would send {}", self.in_words(cases));
-        [start].into_iter().chain(routes).chain([others.into(), "Nothing was sent.".into()]).collect()
+        [start]
+            .into_iter()
+            .chain(routes)
+            .chain([others.into(), "Nothing was sent.".into()])
+            .collect()
     }
 }

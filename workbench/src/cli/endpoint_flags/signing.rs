@@ -70,12 +70,18 @@ impl SigningFlags {
                     continue;
                 }
                 let fault = |cause: String| Error::at_line(path, line, cause);
-                let like = Like::new(&input.message, &body, input.label.as_deref()).map_err(fault)?;
-                if all.iter().any(|it| (&it.like.method, it.like.path()) == (&like.method, like.path())) {
+                let like =
+                    Like::new(&input.message, &body, input.label.as_deref()).map_err(fault)?;
+                if all
+                    .iter()
+                    .any(|it| (&it.like.method, it.like.path()) == (&like.method, like.path()))
+                {
                     continue;
                 }
                 if let Some(what) = all.first().and_then(|first| first.like.other_signer(&like)) {
-                    return Err(fault(format!("its {what} is not that of the first request of --like; give it a run of its own")));
+                    return Err(fault(format!(
+                        "its {what} is not that of the first request of --like; give it a run of its own"
+                    )));
                 } else if all.len() == MOST_ROUTES {
                     return Err(fault(format!("--like takes {MOST_ROUTES} routes at most")));
                 }
@@ -83,7 +89,9 @@ impl SigningFlags {
             }
         }
         if all.is_empty() && !self.likes.is_empty() {
-            return Err(Error::Usage("--like holds no request of a method that may be sent".into()));
+            return Err(Error::Usage(
+                "--like holds no request of a method that may be sent".into(),
+            ));
         }
         Ok(all)
     }
@@ -93,7 +101,11 @@ impl SigningFlags {
         let param = |key| saved?.like.param(key);
         let named = self.alg.or_else(|| Algorithm::meant_by(&param("alg")?));
         let Some(path) = &self.signing_key else {
-            return Ok(Signer { algorithm: named.or(allowed.first().copied()).unwrap_or(Algorithm::Ed25519), key: None, key_id: None });
+            return Ok(Signer {
+                algorithm: named.or(allowed.first().copied()).unwrap_or(Algorithm::Ed25519),
+                key: None,
+                key_id: None,
+            });
         };
         let key = one_key(path, param("keyid").as_deref(), named)?;
         let made_it = |algorithm: &&Algorithm| {
@@ -127,8 +139,13 @@ fn one_key(path: &Path, id: Option<&str>, named: Option<Algorithm>) -> Result<Pr
     }
     keys.retain(|key| named.is_none_or(|named| key.algorithms.contains(&named)));
     match (keys.len(), named) {
-        (0, Some(named)) => Err(Error::file(path, format!("its key does not sign with {named}, which --alg or --like names"))),
+        (0, Some(named)) => Err(Error::file(
+            path,
+            format!("its key does not sign with {named}, which --alg or --like names"),
+        )),
         (1, _) => Ok(keys.remove(0)),
-        _ => Err(Error::file(path, "it holds several private keys; give one, or pick it with --alg")),
+        _ => {
+            Err(Error::file(path, "it holds several private keys; give one, or pick it with --alg"))
+        }
     }
 }

@@ -83,7 +83,8 @@ impl Rebuff {
     fn said(&self) -> String {
         let Response { headers, body, .. } = &self.response;
         let body = String::from_utf8_lossy(body);
-        let fields = ["www-authenticate", "location"].into_iter().flat_map(|it| lines_of(headers, it));
+        let fields =
+            ["www-authenticate", "location"].into_iter().flat_map(|it| lines_of(headers, it));
         Vec::from_iter(fields.chain(body.split_whitespace().take(MOST_QUOTED))).join(" ")
     }
 }
@@ -91,7 +92,8 @@ impl Rebuff {
 fn about_keys(settings: &Settings) -> String {
     let Settings { likes, algorithm, url, public_url, .. } = settings;
     let signed = public_url.as_ref().unwrap_or(url).origin().ascii_serialization();
-    let saved = likes.first().map(|it| format!("{}://{}", it.url[Part::Scheme], it.url.host_and_port()));
+    let saved =
+        likes.first().map(|it| format!("{}://{}", it.url[Part::Scheme], it.url.host_and_port()));
     let origin = format!("Requests are signed for {signed}; ")
         + &match saved.filter(|saved| *saved != signed) {
             Some(saved) => format!("if it expects {saved}, give that to --public-url"),
@@ -99,9 +101,15 @@ fn about_keys(settings: &Settings) -> String {
         };
     let has_keyid = likes.iter().any(|like| like.param("keyid").is_some());
     match (&settings.key, has_keyid) {
-        (Some(_), true) => format!("Check that --signing-key is the key of the `keyid` in --like. {origin}"),
-        (Some(_), false) => format!("Give --like a signed request, for its `keyid` and components. {origin}"),
-        (None, true) => format!("Give --signing-key the private key of the `keyid` in --like. {origin}"),
+        (Some(_), true) => {
+            format!("Check that --signing-key is the key of the `keyid` in --like. {origin}")
+        }
+        (Some(_), false) => {
+            format!("Give --like a signed request, for its `keyid` and components. {origin}")
+        }
+        (None, true) => {
+            format!("Give --signing-key the private key of the `keyid` in --like. {origin}")
+        }
         (None, false) => format!(
             "Give --signing-key a key that it trusts and --like a request that it takes, or have it \
              trust the test key `{}`, which `sigdiff keys --pem {algorithm}` prints. {origin}",

@@ -138,7 +138,9 @@ impl Courier {
     }
 
     fn await_turn(&mut self) -> Result<(), Trouble> {
-        while !interrupt::is_requested() && self.most_requests.is_none_or(|most| self.sent < most) && self.last_moment.is_none_or(|end| Instant::now() < end)
+        while !interrupt::is_requested()
+            && self.most_requests.is_none_or(|most| self.sent < most)
+            && self.last_moment.is_none_or(|end| Instant::now() < end)
         {
             let now = Instant::now();
             if now >= self.next_turn {

@@ -19,8 +19,9 @@ pub(super) fn in_form_of(saved: &str) -> String {
         c.is_ascii_alphanumeric() && position != last && !(is_uuid && [14, 19].contains(&position))
     };
     let free = saved.char_indices().filter(|&(position, c)| is_free(position, c)).count();
-    let renewed =
-        saved.char_indices().map(|(position, c)| if is_free(position, c) { digit(position) } else { c });
+    let renewed = saved
+        .char_indices()
+        .map(|(position, c)| if is_free(position, c) { digit(position) } else { c });
     // A value with a dozen random digits is long enough to keep its length.
     let lacking = if free < LEAST_RANDOM - 4 { LEAST_RANDOM - free.next_multiple_of(4) } else { 0 };
     let mut fresh = String::from_iter(renewed);

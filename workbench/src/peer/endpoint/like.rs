@@ -5,7 +5,9 @@ use std::time::SystemTime;
 
 use super::fresh;
 use crate::case::escapes::decode_where;
-use crate::case::sketch::{Component, Draft, List, PLAIN_PARAMS, Part, Place, Sketch, UrlParts, key_of};
+use crate::case::sketch::{
+    Component, Draft, List, PLAIN_PARAMS, Part, Place, Sketch, UrlParts, key_of,
+};
 use crate::case::{Message, param_text};
 use crate::http::wire::{Fields, check_field};
 use crate::http::{Body, field, lines_of};
@@ -58,7 +60,8 @@ impl Like {
         if list.broken.is_some() {
             return Err("its Signature-Input is malformed; `sigdiff verify` says where".into());
         }
-        let covers = |name: &str| list.components.iter().any(|it| it.name().eq_ignore_ascii_case(name));
+        let covers =
+            |name: &str| list.components.iter().any(|it| it.name().eq_ignore_ascii_case(name));
         let mut fields = message.headers.clone();
         fields.retain(|(name, value)| {
             // A compressed refusal could not be read.
@@ -145,11 +148,15 @@ impl Like {
         let number = |params: &[String], key: &str| -> Option<i64> {
             params.iter().find_map(|param| param.strip_prefix(key)?.strip_prefix('=')?.parse().ok())
         };
-        let lifetime = number(&self.list.params, "expires").zip(number(&self.list.params, "created"));
-        let expires = lifetime.zip(number(params, "created")).map(|((end, start), now)| now + end - start);
+        let lifetime =
+            number(&self.list.params, "expires").zip(number(&self.list.params, "created"));
+        let expires =
+            lifetime.zip(number(params, "created")).map(|((end, start), now)| now + end - start);
         for param in params {
             let key = key_of(param).to_owned();
-            let Some(saved) = self.list.params.iter().find(|saved| key_of(saved) == key) else { continue };
+            let Some(saved) = self.list.params.iter().find(|saved| key_of(saved) == key) else {
+                continue;
+            };
             let is_string = param.starts_with(&format!("{key}=\""));
             match (&*key, expires, self.param("nonce")) {
                 ("expires", Some(time), _) if !is_string => *param = format!("expires={time}"),
@@ -171,14 +178,17 @@ impl Like {
 
     fn stand_in_query(&self) -> String {
         let Some(query) = self.url[Part::Query].strip_prefix('?') else { return String::new() };
-        let piece = |piece: &str| piece.split_once('=').map_or("a".into(), |it| format!("{}=a", it.0));
+        let piece =
+            |piece: &str| piece.split_once('=').map_or("a".into(), |it| format!("{}=a", it.0));
         format!("?{}", Vec::from_iter(query.split('&').map(piece)).join("&"))
     }
 
     /// What follows the stand-in for the saved query.
     fn rest_of<'a>(&self, query: &'a str) -> Option<&'a str> {
         let own = self.stand_in_query();
-        query.strip_prefix(&own).filter(|it| !own.is_empty() && (it.is_empty() || it.starts_with('&')))
+        query
+            .strip_prefix(&own)
+            .filter(|it| !own.is_empty() && (it.is_empty() || it.starts_with('&')))
     }
 
     fn fit_list(&self, list: &mut List) {
@@ -186,13 +196,22 @@ impl Like {
         let given = list.components.clone();
         list.components.retain(|it| {
             !USUAL_COMPONENTS.contains(&&*it.strict())
-                || self.list.components.iter().chain(&given).filter(|other| is_same(it, other)).count() > 1
+                || self
+                    .list
+                    .components
+                    .iter()
+                    .chain(&given)
+                    .filter(|other| is_same(it, other))
+                    .count()
+                    > 1
         });
         let mut missing = self.list.components.clone();
         missing.retain(|saved| !given.iter().any(|it| is_same(it, saved)));
         list.components.splice(..0, missing);
         // A server picks its signatures by their tag.
-        list.params.retain(|param| key_of(param) != "tag" || self.param("tag").is_some() || self.signature.is_none());
+        list.params.retain(|param| {
+            key_of(param) != "tag" || self.param("tag").is_some() || self.signature.is_none()
+        });
         for saved in &self.list.params {
             if list.params.iter().all(|param| key_of(param) != key_of(saved)) {
                 list.params.push(stand_in_param(saved));
@@ -210,20 +229,29 @@ impl Like {
         let has_digest = !self.hashes.is_empty();
         draft.lines.retain(|line| !is_saved(&line.name) && !(has_digest && line.is_header(DIGEST)));
         draft.lines.retain(|line| !covered.iter().any(|it| line.is_header(it.name())));
-        let mut names = Vec::from_iter(covered.iter().map(Component::name).chain(has_digest.then_some(DIGEST)));
+        let mut names =
+            Vec::from_iter(covered.iter().map(Component::name).chain(has_digest.then_some(DIGEST)));
         names.sort_unstable();
         names.dedup();
         for name in names {
-            let keys = covered.iter().filter(|it| it.name() == name).filter_map(|it| it.value("key"));
+            let keys =
+                covered.iter().filter(|it| it.name() == name).filter_map(|it| it.value("key"));
             let members = match name {
-                DIGEST => Vec::from_iter(self.hashes.iter().map(|it| format!("{}=:QUJD:", it.name()))),
+                DIGEST => {
+                    Vec::from_iter(self.hashes.iter().map(|it| format!("{}=:QUJD:", it.name())))
+                }
                 "content-length" => vec!["0".into()],
                 "content-type" => vec!["application/json".into()],
                 _ => keys.map(|key| format!("{key}=1")).collect(),
             };
-            let value = if members.is_empty() { Part::Value.plain().into() } else { members.join(", ") };
+            let value =
+                if members.is_empty() { Part::Value.plain().into() } else { members.join(", ") };
             draft.add_line(Place::HEADER, name, &value);
-            draft.lines.iter_mut().filter(|line| line.names_authority()).for_each(|it| it.mirror_url());
+            draft
+                .lines
+                .iter_mut()
+                .filter(|line| line.names_authority())
+                .for_each(|it| it.mirror_url());
         }
     }
 }
@@ -242,7 +270,8 @@ fn whole_body(message: &Message, body: &Body, digest: &str) -> Result<String, &'
         }
         _ => None,
     };
-    String::from_utf8(bytes.unwrap_or_default()).map_err(|_| "its body is not UTF-8; save a request with text in it")
+    String::from_utf8(bytes.unwrap_or_default())
+        .map_err(|_| "its body is not UTF-8; save a request with text in it")
 }
 
 /// Whether a segment has more than letters, digits, `-`, `.` and `_`, and cannot leave its folder.

@@ -60,7 +60,11 @@ impl Session {
     }
 
     /// A failure counts only if a control passes straight after it.
-    pub fn put(&mut self, transport: &dyn Transport, exchange: &Exchange) -> Result<Heard, Trouble> {
+    pub fn put(
+        &mut self,
+        transport: &dyn Transport,
+        exchange: &Exchange,
+    ) -> Result<Heard, Trouble> {
         let heard = self.hear(exchange);
         let is_due = match &heard {
             Ok(Heard { answer: Answer::Crash(_), .. }) | Err(Trouble::OfRequest(_)) => true,
@@ -75,13 +79,19 @@ impl Session {
     }
 
     /// Learns what each control gets, valid and broken, and keeps those that pass.
-    pub fn watch(&mut self, transport: &dyn Transport, controls: Vec<Control>) -> Result<(), Trouble> {
+    pub fn watch(
+        &mut self,
+        transport: &dyn Transport,
+        controls: Vec<Control>,
+    ) -> Result<(), Trouble> {
         self.rebuff = None;
         for control in controls {
             let fresh = || with_broken_signature(&self.site.request(&control(transport)?).ok()?);
             let forged = fresh().filter(|it| self.interpreter.control_of(it).is_none());
             let (Some(forged), again) = (forged, fresh()) else { continue };
-            let Some((request, response)) = self.send_control(transport, &control)? else { continue };
+            let Some((request, response)) = self.send_control(transport, &control)? else {
+                continue;
+            };
             let (valid, broken) = (Reaction::of(&response), ask(&mut self.courier, &forged)?);
             // A server that gives a broken signature no answer has not let it through.
             let broken = broken.unwrap_or(Reaction::NONE);
@@ -97,8 +107,13 @@ impl Session {
         }
         // The last controls have their share of the budget set aside.
         let reserve = self.controls.len() as u64;
-        self.courier.most_requests = self.settings.most_requests.map(|it| it.saturating_sub(reserve));
-        if self.controls.is_empty() { Err(Trouble::OfServer(self.why_nothing_passes())) } else { Ok(()) }
+        self.courier.most_requests =
+            self.settings.most_requests.map(|it| it.saturating_sub(reserve));
+        if self.controls.is_empty() {
+            Err(Trouble::OfServer(self.why_nothing_passes()))
+        } else {
+            Ok(())
+        }
     }
 
     /// Repeats every control, though the run's time or budget be spent.
@@ -108,7 +123,9 @@ impl Session {
         let result = (0..self.controls.len()).try_for_each(|it| self.repeat_control(transport, it));
         (self.courier.last_moment, self.courier.most_requests) = limits;
         match result {
-            Ok(()) if self.controls.is_empty() && self.courier.sent > 0 => Err(Trouble::Interrupted),
+            Ok(()) if self.controls.is_empty() && self.courier.sent > 0 => {
+                Err(Trouble::Interrupted)
+            }
             result => result,
         }
     }
@@ -179,16 +196,24 @@ impl Session {
         Heard { suspects: vec![changes], wanted, ..echo.refusal().into() }
     }
 
-    fn repeat_control(&mut self, transport: &dyn Transport, position: usize) -> Result<(), Trouble> {
+    fn repeat_control(
+        &mut self,
+        transport: &dyn Transport,
+        position: usize,
+    ) -> Result<(), Trouble> {
         let controls = std::mem::take(&mut self.controls);
         let (control, status) = &controls[position];
         let (sent, status) = (self.send_control(transport, control), *status);
         (self.controls, self.sent_at_last_control) = (controls, self.courier.sent);
         let now = match sent {
-            Ok(Some((_, response))) if response.status == status || Reaction::of(&response).is_success() => {
+            Ok(Some((_, response)))
+                if response.status == status || Reaction::of(&response).is_success() =>
+            {
                 return Ok(());
             }
-            Ok(Some((request, response))) => Rebuff { request, response, broken: None }.in_words(&self.settings),
+            Ok(Some((request, response))) => {
+                Rebuff { request, response, broken: None }.in_words(&self.settings)
+            }
             Ok(None) => "it cannot be sent".into(),
             Err(Trouble::OfRequest(fault)) => fault.to_string(),
             Err(trouble) => return Err(trouble),
@@ -223,7 +248,8 @@ impl Session {
     /// The first is kept, unless it only says that there is no such route.
     fn note_rebuff(&mut self, request: Request, response: Response, broken: Option<Reaction>) {
         let is_lost = |response: &Response| [404, 405].contains(&response.status);
-        if self.rebuff.as_ref().is_none_or(|first| is_lost(&first.response) && !is_lost(&response)) {
+        if self.rebuff.as_ref().is_none_or(|first| is_lost(&first.response) && !is_lost(&response))
+        {
             self.rebuff = Some(Rebuff { request, response, broken });
         }
     }

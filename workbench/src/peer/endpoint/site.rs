@@ -37,7 +37,8 @@ impl Site {
     pub fn new(settings: Arc<Settings>) -> Self {
         let Settings { url, public_url, likes, .. } = &*settings;
         let origin = public_url.as_ref().unwrap_or(url).origin().ascii_serialization();
-        let mut site = Self { root: UrlParts::split(&(origin + url.path())), settings: settings.clone() };
+        let mut site =
+            Self { root: UrlParts::split(&(origin + url.path())), settings: settings.clone() };
         // A saved request keeps its route, wherever that is.
         if likes.iter().any(|like| site.below(like.path()).is_none()) {
             site.root[Part::Path] = "/".into();
@@ -53,14 +54,17 @@ impl Site {
     /// The methods and paths that must be guarded, those of the saved requests first.
     pub fn routes(&self) -> Vec<(String, String)> {
         let Settings { likes, guarded_methods, .. } = &*self.settings;
-        let mut routes = Vec::from_iter(likes.iter().map(|it| (it.method.clone(), it.path().into())));
+        let mut routes =
+            Vec::from_iter(likes.iter().map(|it| (it.method.clone(), it.path().into())));
         let paths = match &likes[..] {
             [] => vec![self.root[Part::Path].clone(), format!("{}{BELOW}", self.prefix())],
             _ => likes.iter().map(|like| like.path().into()).collect(),
         };
         let is_unsaved = |method: &&String| likes.iter().all(|like| like.method != **method);
         for path in paths {
-            for route in guarded_methods.iter().filter(is_unsaved).map(|it| (it.clone(), path.clone())) {
+            for route in
+                guarded_methods.iter().filter(is_unsaved).map(|it| (it.clone(), path.clone()))
+            {
                 routes.extend((!routes.contains(&route)).then_some(route));
             }
         }
@@ -73,7 +77,9 @@ impl Site {
         let is_nested = path.matches('/').count() > 1;
         if self.routes().iter().any(|route| (&*route.0, &*route.1) == (method, path)) {
             Promise::Listed
-        } else if likes.is_empty() || (is_nested && likes.iter().any(|it| it.leads_to(method, path))) {
+        } else if likes.is_empty()
+            || (is_nested && likes.iter().any(|it| it.leads_to(method, path)))
+        {
             Promise::Implied
         } else {
             Promise::None
@@ -128,7 +134,9 @@ impl Site {
         };
         let [own, siblings, alike, all] = tests.map(passing);
         // Any number will do that spreads cases over routes, and is the same in every release.
-        let texts = [url.join(), draft.list.join()].into_iter().chain(draft.lines.iter().map(Line::template));
+        let texts = [url.join(), draft.list.join()]
+            .into_iter()
+            .chain(draft.lines.iter().map(Line::template));
         let spread: usize = texts.flat_map(String::into_bytes).map(usize::from).sum();
         let among = if alike.is_empty() { all } else { alike };
         own.first().or(siblings.first()).or(among.get(spread % among.len().max(1))).copied()

@@ -69,7 +69,8 @@ impl Reaction {
 
     /// Whether a valid request got past the check, to judge by a broken one's answer alone.
     pub fn passes_beside(self, broken: Self) -> bool {
-        self.is_success() || (self.status != broken.status && !self.is_denial() && !self.is_failure())
+        self.is_success()
+            || (self.status != broken.status && !self.is_denial() && !self.is_failure())
     }
 
     pub fn is_denial(self) -> bool {
@@ -99,7 +100,12 @@ impl Interpreter {
         self.contrasts.iter().find(|it| content(&it.request) == content(request))
     }
 
-    pub fn judge(&mut self, request: &Request, got: Reaction, ask: Ask<'_>) -> Result<Verdict, Trouble> {
+    pub fn judge(
+        &mut self,
+        request: &Request,
+        got: Reaction,
+        ask: Ask<'_>,
+    ) -> Result<Verdict, Trouble> {
         if got.is_success() {
             self.judge_success(request, ask)
         } else if got.is_failure() {
@@ -119,7 +125,8 @@ impl Interpreter {
             if self.contrasts.iter().any(|it| route(&it.request) == route(request)) {
                 return Ok(Verdict::Unchecked);
             }
-            let twin = with_broken_signature(request).or_else(|| self.with_wrong_signature(request));
+            let twin =
+                with_broken_signature(request).or_else(|| self.with_wrong_signature(request));
             let Some(twin) = twin else { return Ok(Verdict::Accepted) };
             if ask(&twin)?.is_some_and(Reaction::is_success) {
                 return Ok(Verdict::Unchecked);
@@ -130,9 +137,15 @@ impl Interpreter {
     }
 
     /// A status below 500 that is neither a success nor 401.
-    fn judge_other(&self, request: &Request, got: Reaction, ask: Ask<'_>) -> Result<Verdict, Trouble> {
+    fn judge_other(
+        &self,
+        request: &Request,
+        got: Reaction,
+        ask: Ask<'_>,
+    ) -> Result<Verdict, Trouble> {
         let control = self.control_of(request);
-        let on_route = control.or(self.contrasts.iter().find(|it| route(&it.request) == route(request)));
+        let on_route =
+            control.or(self.contrasts.iter().find(|it| route(&it.request) == route(request)));
         let is_as_control = on_route.is_some_and(|it| it.valid == got);
         let digest = Vec::from_iter(lines_of(&request.headers, "content-digest")).join(",");
         if !digest.is_empty() && !is_digest_of(&digest, &request.body) {
@@ -191,11 +204,14 @@ fn judge_first(request: &Request, got: Reaction, ask: Ask<'_>) -> Result<Verdict
 /// The same request, with one symbol of each signature changed. None if there is none to change.
 pub(super) fn with_broken_signature(request: &Request) -> Option<Request> {
     // Past the header of a signature in DER.
-    static SYMBOL: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(=:[A-Za-z0-9+/_-]{20})([A-Za-z0-9+/_-])").expect("a valid pattern"));
-    let spoil = |found: &Captures<'_>| format!("{}{}", &found[1], if &found[2] == "1" { 2 } else { 1 });
+    static SYMBOL: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("(=:[A-Za-z0-9+/_-]{20})([A-Za-z0-9+/_-])").expect("a valid pattern")
+    });
+    let spoil =
+        |found: &Captures<'_>| format!("{}{}", &found[1], if &found[2] == "1" { 2 } else { 1 });
     let mut broken = request.clone();
-    for (_, value) in broken.headers.iter_mut().filter(|it| it.0.eq_ignore_ascii_case("signature")) {
+    for (_, value) in broken.headers.iter_mut().filter(|it| it.0.eq_ignore_ascii_case("signature"))
+    {
         *value = SYMBOL.replace_all(value, spoil).into();
     }
     (broken != *request).then_some(broken)

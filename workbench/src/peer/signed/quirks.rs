@@ -4,11 +4,14 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::live::base_under;
-use crate::readings::{Applied, Derivation, Search, candidates};
+use crate::readings::{Applied, Derivation, Round, candidates, search};
 use crate::signing::Algorithm;
 
 const MOST_QUIRKS: usize = 64;
 const MOST_QUIRKS_AT_ONCE: usize = 4;
+const MOST_SETS_OF_KNOWN: usize = 24;
+/// For one round of a search.
+const DERIVATIONS: usize = 4000;
 
 #[derive(Clone)]
 pub(super) struct Quirks {
@@ -112,23 +115,24 @@ impl Quirks {
                 .retain(|other| other.reading().can_change_base() && !self.refuted.contains(other));
             [&self.on_the_way[..], &others].concat()
         };
-        let search = move |known: &'a [Applied], candidates, most| {
-            let search = Search::new(derivation, known, candidates, most, 4000);
-            search.map(move |attempt| [known, &attempt.readings].concat())
+        let round = |given: &[Applied], candidates, most| Round {
+            given: given.into(),
+            candidates,
+            most,
+            budget: DERIVATIONS,
+            ..Round::default()
         };
-        // A search sorts its candidates out when it is made, so each is made only when it is reached.
-        let stages = (0..4).take_while(move |&stage| stage < 2 || effort > Effort::Known);
-        let sets = stages.flat_map(move |stage| -> Box<dyn Iterator<Item = Vec<Applied>>> {
-            match stage {
-                0 => Box::new([self.examined.clone(), self.readings.clone()].into_iter()),
-                1 => Box::new(search(&[], self.readings.clone(), MOST_QUIRKS_AT_ONCE).take(24)),
-                2 if self.readings.is_empty() => Box::new(std::iter::empty()),
-                2 => Box::new(search(&self.readings, others(), 1)),
-                _ => {
-                    Box::new(search(&[], others(), if effort == Effort::Thorough { 2 } else { 1 }))
-                }
-            }
-        });
+        let among_known = round(&[], self.readings.clone(), MOST_QUIRKS_AT_ONCE);
+        let beyond_known =
+            (0..2).filter(move |_| effort > Effort::Known).filter_map(move |stage| match stage {
+                0 => (!self.readings.is_empty()).then(|| round(&self.readings, others(), 1)),
+                _ => Some(round(&[], others(), if effort == Effort::Thorough { 2 } else { 1 })),
+            });
+        let searched = search(derivation, &[], [among_known])
+            .take(MOST_SETS_OF_KNOWN)
+            .chain(search(derivation, &[], beyond_known));
+        let known = [self.examined.clone(), self.readings.clone()].into_iter();
+        let sets = known.chain(searched.map(|attempt| attempt.readings));
         let mut seen = HashSet::from([base_under(derivation, &[])]);
         suspects.into_iter().chain(sets).filter_map(move |readings| {
             let base = base_under(derivation, &readings);

@@ -92,7 +92,8 @@ fn the_rate_is_an_upper_bound() {
 
 #[test]
 fn only_harmless_methods_are_sent_unless_others_are_named() {
-    for (flags, expected) in [("", "GET HEAD POST"), ("--method DELETE --method GET", "DELETE GET")] {
+    for (flags, expected) in [("", "GET HEAD POST"), ("--method DELETE --method GET", "DELETE GET")]
+    {
         let mock = Mock::start(faithful);
         let run = Scratch::new().run(&format!("diff --cases 300 {flags} --endpoint"), &[&mock.url]);
         assert_eq!(sent(&mock, |it| it.start[0].clone()).join(" "), expected);

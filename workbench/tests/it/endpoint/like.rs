@@ -36,7 +36,8 @@ fn shop(change: fn(&mut Message)) -> (Scratch, Mock) {
             (_, status) => status,
         })
     };
-    let mock = Mock::with(None, &format!("--key {}", scratch.path("key").display()), Arc::new(handler));
+    let mock =
+        Mock::with(None, &format!("--key {}", scratch.path("key").display()), Arc::new(handler));
     (scratch, mock)
 }
 
@@ -50,12 +51,22 @@ fn cases_keep_the_saved_request_and_no_output_holds_its_values() {
     let flags = "--like order --cases 200 --json json --html html --baseline known --accept";
     let run = scratch.run(&words(&mock, flags), &[]);
     run.exits(0).says("Drops the port");
-    for text in ["json", "html", "known"].map(|it| scratch.read(it)).iter().chain([&run.stdout, &run.stderr]) {
+    for text in ["json", "html", "known"]
+        .map(|it| scratch.read(it))
+        .iter()
+        .chain([&run.stdout, &run.stderr])
+    {
         assert!(!text.contains("hunter") && !text.contains("PRIVATE"), "{text}");
     }
     assert_eq!(sent(&mock, |it| it.start[0].clone()), ["GET", "POST"]);
-    let (seen, key) = (mock.seen.lock().unwrap(), regex::Regex::new(r#"^own=\("@method" "@target-uri" "authorization" "content-digest" "idempotency-key"\);created=(\d+);expires=(\d+);nonce="\d{16}";keyid="hunter5";app="hunter6"$"#));
-    let times = key.unwrap().captures(seen[0].field("signature-input").unwrap()).unwrap().extract().1;
+    let (seen, key) = (
+        mock.seen.lock().unwrap(),
+        regex::Regex::new(
+            r#"^own=\("@method" "@target-uri" "authorization" "content-digest" "idempotency-key"\);created=(\d+);expires=(\d+);nonce="\d{16}";keyid="hunter5";app="hunter6"$"#,
+        ),
+    );
+    let times =
+        key.unwrap().captures(seen[0].field("signature-input").unwrap()).unwrap().extract().1;
     let [created, expires] = times.map(|time| time.parse::<u64>().unwrap());
     assert!(created > 1_700_000_060 && expires == created + 60);
     let is_kept = |it: &&Message| {
@@ -64,8 +75,12 @@ fn cases_keep_the_saved_request_and_no_output_holds_its_values() {
             && it.body == BODY.as_bytes()
     };
     assert!(seen.iter().filter(is_kept).count() * 10 > seen.len() * 8);
-    let keys = std::collections::HashSet::<_>::from_iter(seen.iter().map(|it| it.field("idempotency-key")));
-    assert!(keys.len() * 10 > seen.len() * 8 && keys.iter().flatten().all(|key| !ORDER.contains(key)));
+    let keys = std::collections::HashSet::<_>::from_iter(
+        seen.iter().map(|it| it.field("idempotency-key")),
+    );
+    assert!(
+        keys.len() * 10 > seen.len() * 8 && keys.iter().flatten().all(|key| !ORDER.contains(key))
+    );
 }
 
 #[test]
@@ -104,7 +119,11 @@ fn a_refusal_is_quoted_without_the_saved_values() {
     let (scratch, _) = shop(|_| {});
     let mock = Mock::start(|request, _| {
         let echo = [request.target(), request.field("authorization").unwrap_or_default(), BODY];
-        Reply::Whole(Message::response(401, "A: b", &format!("unknown key hunter5 {}", echo.join(" ").replace("Bearer", ""))))
+        Reply::Whole(Message::response(
+            401,
+            "A: b",
+            &format!("unknown key hunter5 {}", echo.join(" ").replace("Bearer", "")),
+        ))
     });
     let run = scratch.run(&format!("diff --like order --endpoint {}", mock.url), &[]);
     run.exits(3).says("POST /api/orders gets 401 `unknown key").says("Give --signing-key");
