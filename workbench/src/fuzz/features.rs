@@ -1,0 +1,75 @@
+//! What can be new in the answers to an input.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::mem::discriminant;
+
+use super::Observed;
+use crate::case::Answer;
+use crate::explain::{differing_sites, template};
+use crate::judge::{Asked, Reply};
+
+/// A peer that quotes its input in a way that we cannot tell would otherwise be new for ever.
+const MOST_WORDINGS: usize = 500;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Feature {
+    /// The hash of one aspect of the answers.
+    Answer(u64),
+    /// A peer's position, and a place in its code.
+    Place(usize, u64),
+}
+
+#[derive(Default)]
+pub(super) struct Features {
+    wordings: HashSet<u64>,
+}
+
+impl Features {
+    /// `all` has one item for each peer.
+    pub fn of(&mut self, asked: &Asked, all: &[Observed]) -> Vec<Feature> {
+        let core = asked.refusal.as_ref().map(|error| discriminant(&error.kind()));
+        let (mut answers, mut verdicts, mut features) = (Vec::new(), Vec::new(), Vec::new());
+        for (peer, Observed { told, rival, places, slow }) in all.iter().enumerate() {
+            let reply = Reply { actual: told.answer.clone(), rival: rival.clone() };
+            let verdict = (discriminant(&told.answer), reply.symptom(asked).map(|it| it as u8));
+            let wording = self.wording(asked, &told.answer);
+            let readings = told.readings.iter().map(|it| hash((peer, "reading", it.name())));
+            let sites = differing_sites(asked, &reply).into_iter();
+
+            answers.push(hash((peer, core, verdict, wording)));
+            answers.push(hash((peer, "signer", told.is_faulty, self.bounded(&told.detail))));
+            answers.extend(readings.chain(sites.map(|site| hash((peer, "site", site)))));
+            answers.extend(slow.as_ref().map(|slow| hash((peer, "slow", slow.piece()))));
+            features.extend(places.iter().map(|&place| Feature::Place(peer, place)));
+            verdicts.push(verdict);
+        }
+        answers.push(hash((core.is_some(), verdicts)));
+        features.extend(answers.into_iter().map(Feature::Answer));
+        features.sort_unstable();
+        features.dedup();
+        features
+    }
+
+    fn wording(&mut self, asked: &Asked, answer: &Answer) -> Option<u64> {
+        match answer {
+            Answer::Reject { reason: words, .. } | Answer::Crash(words) | Answer::Died(words) => {
+                self.bounded((template(words, &asked.case), answer.code()))
+            }
+            _ => None,
+        }
+    }
+
+    fn bounded(&mut self, words: impl Hash) -> Option<u64> {
+        let wording = hash(words);
+        if self.wordings.len() < MOST_WORDINGS {
+            self.wordings.insert(wording);
+        }
+        self.wordings.get(&wording).copied()
+    }
+}
+
+/// The same in every run of one build. It is never stored.
+pub(super) fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
