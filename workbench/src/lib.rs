@@ -16,6 +16,8 @@ mod case;
 #[cfg(feature = "cli")]
 mod cli;
 mod explain;
+#[cfg(feature = "cli")]
+mod fuzz;
 mod gate;
 mod generate;
 mod http;

@@ -132,7 +132,7 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn count(&mut self, batch: &mut Batch) {
+    pub fn count(&mut self, batch: &mut Batch) {
         let (count, accepted) = batch.tally;
         self.results.tally(batch.group.op, count, accepted);
         for violation in batch.violations.drain(..) {
@@ -144,7 +144,7 @@ impl Driver<'_> {
         self.show_progress();
     }
 
-    fn show_progress(&mut self) {
+    pub fn show_progress(&mut self) {
         self.progress.causes = self.runs.iter().map(|run| run.explainer.count_of_causes()).sum();
         self.progress.requests = self.runs.iter().map(|run| run.tested.requests()).sum();
         (self.watch)(self.progress);

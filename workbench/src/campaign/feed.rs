@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::roster::{Group, Roster};
 use crate::case::Case;
-use crate::case::sketch::{as_case_of, in_offered_role};
+
 use crate::input::Given;
 use crate::judge::Asked;
 use crate::selfcheck::laws::{self, Violation};
@@ -97,9 +97,7 @@ impl<'a> Feed<'a> {
         for ((op, exact), cases) in by_kind {
             for (group, audience) in self.roster.takers(op, exact) {
                 let posed = map_in_parallel(&cases, |(position, given)| {
-                    let case = as_case_of(group.op, given.case.with_profile(group.profile));
-                    let asked =
-                        checked(self.roster.fitted(&group, in_offered_role(case, &group.roles)))?;
+                    let asked = checked(self.roster.fitted_given(&group, &given.case))?;
                     let (position, origin) = (*position, given.origin.clone());
                     Ok(Posed { position, origin, ..Posed::new(asked, Source::Given) })
                 });
@@ -137,14 +135,17 @@ impl<'a> Feed<'a> {
 }
 
 impl Batch {
+    pub fn empty(group: Group, audience: Vec<usize>) -> Self {
+        Self { group, audience, cases: Vec::new(), tally: (0, 0), violations: Vec::new() }
+    }
+
     fn of(
         group: Group,
         audience: Vec<usize>,
         all: Vec<Result<Posed, Violation>>,
         counted: &BTreeSet<Number>,
     ) -> Self {
-        let mut batch =
-            Self { group, audience, cases: Vec::new(), tally: (0, 0), violations: Vec::new() };
+        let mut batch = Self::empty(group, audience);
         for posed in all {
             match posed {
                 Ok(posed) => batch.cases.push(posed.into()),
@@ -162,7 +163,7 @@ impl Batch {
 }
 
 /// A case that the core gets wrong is a bug of ours, and no peer is judged on it.
-fn checked(case: Case) -> Result<Asked, Violation> {
+pub(super) fn checked(case: Case) -> Result<Asked, Violation> {
     let evaluation = laws::checked(&case)?;
     Ok(Asked::evaluated(case, evaluation))
 }

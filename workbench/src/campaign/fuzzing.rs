@@ -75,7 +75,9 @@ impl Driver<'_> {
         let unreplayed: usize = targets.iter().map(|it| it.unreplayed.len()).sum();
         let warnings = &mut self.results.warnings;
         if unreplayed > 0 {
-            warnings.push(format!("The run ended before {unreplayed} inputs of the corpus were replayed."));
+            warnings.push(format!(
+                "The run ended before {unreplayed} inputs of the corpus were replayed."
+            ));
         }
         if !settings.cover.is_empty() && self.progress.corpus > 0 && self.progress.places == 0 {
             warnings.push("No peer sent coverage, so only answers guided the run. --cover takes a name that the peer imports, or a path.".into());
@@ -91,9 +93,12 @@ impl Fuzzer<'_, '_> {
             let Group { op, profile, roles, .. } = &group;
             let peers = || audience.iter().map(|&peer| &self.driver.runs[peer].tested);
             let names = peers().map(|it| (&it.info.name, it.setup(*op, *profile).name));
-            let (title, subject) = (format!("{op}-{}", profile.name()), (Vec::from_iter(names), &settings.cover));
+            let (title, subject) =
+                (format!("{op}-{}", profile.name()), (Vec::from_iter(names), &settings.cover));
             Target {
-                observers: peers().map(|it| Observer::new(Arc::clone(it), settings.timeout)).collect(),
+                observers: peers()
+                    .map(|it| Observer::new(Arc::clone(it), settings.timeout))
+                    .collect(),
                 breeder: Breeder::new(*op, *profile, roles, plan.seed, settings.is_ordinary_only),
                 population: Population::new(settings.guide),
                 folder: settings.corpus.as_ref().map(|it| Folder::new(it, &title, &subject)),
@@ -191,7 +196,9 @@ impl Fuzzer<'_, '_> {
         round: &mut Round,
     ) -> Result<Vec<Observed>, Error> {
         let asked = feed::checked(case).map_err(|it| round.batch.violations.push(it)).ok();
-        let Some(asked) = asked.and_then(|it| self.made_safe(target, it)) else { return Ok(Vec::new()) };
+        let Some(asked) = asked.and_then(|it| self.made_safe(target, it)) else {
+            return Ok(Vec::new());
+        };
         let all = target.observers.par_iter_mut().map(|observer| observer.observe(&asked.case));
         let all = all.collect::<Result<Vec<_>, _>>()?;
         if target.population.offer(&asked, &all) {

@@ -7,6 +7,8 @@ mod conclusion;
 mod drive;
 mod feed;
 mod findings;
+#[cfg(feature = "cli")]
+mod fuzzing;
 #[cfg(feature = "signing")]
 mod interop;
 mod lane;
@@ -28,6 +30,8 @@ use std::time::Instant;
 pub use checker::Checker;
 use drive::Driver;
 use feed::GivenInputs;
+#[cfg(feature = "cli")]
+pub(crate) use fuzzing::Fuzzing;
 use peer_run::PeerRun;
 pub(crate) use plan::{Plan, Progress};
 use rayon::prelude::*;
@@ -87,6 +91,9 @@ pub struct Campaign {
     /// The profile that the user named. `plan` has its rules for bytes.
     #[cfg(feature = "signing")]
     pub(crate) policy: Option<Arc<Policy>>,
+    /// Guided inputs follow the generated ones.
+    #[cfg(feature = "cli")]
+    pub(crate) fuzzing: Option<Fuzzing>,
 }
 
 impl Campaign {
@@ -163,7 +170,8 @@ impl Campaign {
         #[cfg(feature = "signing")]
         let tested = tested.collect::<Result<Vec<_>, _>>()?;
         check_names(&tested)?;
-        if let Some(deadline) = plan.time.and_then(|time| Instant::now().checked_add(time)) {
+        let deadline = plan.time.and_then(|time| Instant::now().checked_add(time));
+        if let Some(deadline) = deadline {
             tested.iter().for_each(|tested| tested.stop_after(deadline));
         }
         plan.has_own_traffic = given.is_some();
@@ -179,8 +187,11 @@ impl Campaign {
         let mut results = Results { seed: plan.seed, runs: vec![run], ..Results::default() };
 
         let progress = Progress::default();
+        let mut driver = Driver { runs: &mut runs, results: &mut results, progress, watch };
+        let asked = driver.run(&plan, given);
+        #[cfg(feature = "cli")]
         let asked =
-            Driver { runs: &mut runs, results: &mut results, progress, watch }.run(&plan, given);
+            asked.and_then(|()| self.fuzzing.map_or(Ok(()), |it| driver.fuzz(&plan, it, deadline)));
         // A run that must stop still reports what it has seen.
         let finished = match asked {
             Ok(()) | Err(Error::Interrupted) => {

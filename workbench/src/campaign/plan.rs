@@ -1,6 +1,6 @@
 //! What a run is to do, and how far it is.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sigdiff_core::Profile;
 
@@ -37,6 +37,12 @@ pub(crate) struct Progress {
     pub causes: usize,
     /// Questions to peers, those of attribution and shrinking included.
     pub requests: u64,
+    /// The inputs that fuzzing keeps.
+    pub corpus: usize,
+    /// Those in the peers' code that it has reached.
+    pub places: usize,
+    /// When it last got a new answer.
+    pub last_new: Option<Instant>,
 }
 
 impl Plan {

@@ -7,6 +7,7 @@ use sigdiff_core::{Profile, Role};
 
 use super::Plan;
 use super::peer_run::{PeerRun, Place};
+use crate::case::sketch::{as_case_of, in_offered_role};
 use crate::case::{Case, Op};
 use crate::peer::UnderTest;
 
@@ -81,6 +82,12 @@ impl Roster {
     /// The nearest case that the group's peers can be asked.
     pub fn fitted_ordinary(&self, group: &Group, case: Case) -> Case {
         group.fitted_to.iter().fold(case, |case, &peer| self.peers[peer].0.fitted_ordinary(case))
+    }
+
+    /// An input from a file, which may be of another operation, profile or role.
+    pub fn fitted_given(&self, group: &Group, case: &Case) -> Case {
+        let case = as_case_of(group.op, case.with_profile(group.profile));
+        self.fitted(group, in_offered_role(case, &group.roles))
     }
 
     pub fn fitted(&self, group: &Group, case: Case) -> Case {

@@ -7,6 +7,7 @@ mod diff;
 mod endpoint_flags;
 mod explain;
 mod explain_base;
+mod fuzz;
 mod init;
 mod interop;
 mod keys;
@@ -19,6 +20,7 @@ mod profile_flag;
 mod profiles;
 mod replay;
 mod report;
+mod run_flags;
 mod serve;
 mod verify;
 
@@ -53,6 +55,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Diff(Box<diff::Args>),
+    Fuzz(Box<fuzz::Args>),
     Interop(Box<interop::Args>),
     Explain(Box<explain::Args>),
     Verify(Box<verify::Args>),
@@ -100,6 +103,7 @@ impl Outcome {
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Diff(args) => diff::run(*args),
+        Command::Fuzz(args) => fuzz::run(*args),
         Command::Interop(args) => interop::run(*args),
         Command::Explain(args) => explain::run(*args),
         Command::Verify(args) => verify::run(*args),

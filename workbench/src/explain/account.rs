@@ -21,6 +21,15 @@ pub(super) struct Account {
     pub changes: Vec<Change>,
 }
 
+/// Where a result is unlike the one that it is held against, each with what happens to the text.
+pub(crate) fn differing_sites(asked: &Asked, reply: &Reply) -> Vec<(String, u8)> {
+    let site = |deviation| match deviation {
+        Deviation::Unpredicted(Evidence::Edit(site, effect)) => Some((site, effect as u8)),
+        _ => None,
+    };
+    Account::of(&[], asked, reply).deviations.into_iter().filter_map(site).collect()
+}
+
 impl Account {
     pub fn of(held: &[Applied], asked: &Asked, reply: &Reply) -> Self {
         let Some(symptom) = reply.symptom(asked) else { return Self::default() };

@@ -121,6 +121,14 @@ impl Explainer {
         self.attributors.get(&(profile, op)).is_some_and(|it| it.questioner.has_fatal_cause())
     }
 
+    /// Makes a case its own witness. Shrunk further, it would hang only a slow machine.
+    #[cfg(feature = "cli")]
+    pub fn leave_unshrunk(&mut self, case: &crate::case::Case) {
+        if let Some(attributor) = self.attributors.get_mut(&(case.profile, case.op())) {
+            attributor.questioner.grown = Some(case.clone());
+        }
+    }
+
     /// `asked`, or a variant of it that no known fatal cause will hit.
     pub fn made_safe<'a>(&self, asked: &'a Asked) -> Safe<'a> {
         match self.attributors.get(&(asked.case.profile, asked.case.op())) {

@@ -22,10 +22,13 @@ mod theory;
 mod traffic;
 mod triage;
 
+pub(crate) use account::differing_sites;
 pub(crate) use cause::Attributed;
 pub(crate) use changed::{Changed, of_setup};
+pub(crate) use deviation::template;
 #[cfg(feature = "signing")]
 pub(crate) use examined::add_failures;
 pub(crate) use explainer::{Explainer, History, Sighting};
+pub(crate) use moves::simpler_cases;
 pub(crate) use questioner::Safe;
 pub(crate) use triage::{Placed, Triage, group_by_evidence, triage};

@@ -169,6 +169,11 @@ fn runs(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
     })
 }
 
+/// Every move, the boldest first.
+pub(crate) fn simpler_cases(sketch: &Sketch) -> impl Iterator<Item = Case> {
+    on_structure(sketch).chain(on_text(sketch)).map(|simpler| simpler.to_case())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -35,6 +35,8 @@ pub(super) struct Questioner {
     pub losses: Losses,
     /// The causes that cost a restart, each with its witness if it is of this operation.
     pub fatal: Vec<(Pattern, Option<Case>)>,
+    /// A case that hangs the peer, and was shrunk while it was only slow.
+    pub grown: Option<Case>,
 }
 
 /// The restarts that one operation has cost.
@@ -81,6 +83,7 @@ impl Questioner {
             ambient: traits::detect(plain),
             losses: Losses::default(),
             fatal: Vec::new(),
+            grown: None,
         }
     }
 

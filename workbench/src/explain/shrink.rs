@@ -93,6 +93,7 @@ impl Shrinker<'_> {
     /// before traits, and traits before characters.
     fn step(&mut self) -> Result<bool, Error> {
         let most_steps = match self.deviation {
+            _ if self.known.questioner.grown.as_ref() == Some(self.best.case()) => 0,
             Deviation::Unpredicted(Evidence::Hang) if self.known.questioner.losses.are_heavy() => 0,
             Deviation::Unpredicted(Evidence::Hang) => MOST_HANGS,
             _ => MOST_DEATHS,

@@ -12,7 +12,7 @@ use super::Population;
 use crate::case::Case;
 use crate::input::Given;
 use crate::input::paths::{self, CORPUS_SUFFIX, Context};
-use crate::signing::digest::Hash;
+use crate::signing::Hash;
 use crate::store::file::{self, Version};
 use crate::support::error::Error;
 
@@ -37,7 +37,9 @@ pub(crate) fn read_corpus(corpus: &Path) -> Result<Vec<Stored>, Error> {
     let (context, mut all) = (Context { scheme: "https".into(), ..Context::default() }, Vec::new());
     for path in paths::files(&[corpus.into()])? {
         match paths::open(&path, &context).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
-            Ok(own) => all.extend(own.into_iter().map(|given| Stored { path: path.clone(), given })),
+            Ok(own) => {
+                all.extend(own.into_iter().map(|given| Stored { path: path.clone(), given }))
+            }
             // Another run has found a smaller case.
             Err(_) if !path.exists() => {}
             Err(error) => return Err(error),

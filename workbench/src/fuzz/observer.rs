@@ -103,7 +103,8 @@ impl Observer {
     fn find_growth(&mut self, case: &Case, was_cut_short: bool) -> Result<Option<Slow>, Error> {
         let Some(repetition) = Repetition::longest_in(case) else { return Ok(None) };
         if !was_cut_short {
-            let is_done = self.measured.len() >= MOST_PIECES || self.measured.contains(&repetition.piece);
+            let is_done =
+                self.measured.len() >= MOST_PIECES || self.measured.contains(&repetition.piece);
             if is_done || self.time_of(case, self.noticeable())? < self.noticeable() {
                 return Ok(None);
             }
@@ -134,7 +135,10 @@ impl Observer {
                     break;
                 }
                 let is_candidate = size_of(&simpler) < size && count_in(&simpler) >= count;
-                if is_candidate && tried.insert(simpler.clone()) && self.time_of(&simpler, least)? >= least {
+                if is_candidate
+                    && tried.insert(simpler.clone())
+                    && self.time_of(&simpler, least)? >= least
+                {
                     case = simpler;
                     continue 'shrink;
                 }

@@ -14,6 +14,7 @@ pub(crate) use pairs::meaningful_pairs;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
 pub use random::arbitrary_case;
+pub(crate) use random::{add_oddity, below, pick};
 pub use respell::arbitrary_spelling;
 use sigdiff_core::{Profile, Role};
 

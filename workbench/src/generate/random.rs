@@ -20,17 +20,21 @@ pub fn arbitrary_case(u: &mut Unstructured<'_>, op: Op, profile: Profile, roles:
     }
     for _ in 0..pick(u, &[0, 1, 1, 2, 2, 3, 3, 5]) {
         let mut odder = sketch.clone();
-        match below(u, 8) {
-            0..=5 => add_trait(u, &mut odder, op, roles),
-            6 => add_delimiters(u, &mut odder, op),
-            _ => add_character(u, &mut odder, op),
-        }
+        add_oddity(u, &mut odder, op, roles);
         // Two rejections agree and prove nothing, so most steps that end in one are undone.
         if below(u, 5) < 2 || evaluate(&odder.to_case()).is_ok() {
             sketch = odder;
         }
     }
     sketch.to_case()
+}
+
+pub(crate) fn add_oddity(u: &mut Unstructured<'_>, sketch: &mut Sketch, op: Op, roles: &[Role]) {
+    match below(u, 8) {
+        0..=5 => add_trait(u, sketch, op, roles),
+        6 => add_delimiters(u, sketch, op),
+        _ => add_character(u, sketch, op),
+    }
 }
 
 fn ordinary_url(u: &mut Unstructured<'_>, sketch: &mut Sketch) {
@@ -155,10 +159,10 @@ fn shuffle<T>(u: &mut Unstructured<'_>, items: &mut [T]) {
 }
 
 /// Zero once the entropy is used up, so exhausted input gives the plainest choice.
-pub(super) fn below(u: &mut Unstructured<'_>, end: usize) -> usize {
+pub(crate) fn below(u: &mut Unstructured<'_>, end: usize) -> usize {
     u.choose_index(end).unwrap_or(0)
 }
 
-pub(super) fn pick<T: Copy>(u: &mut Unstructured<'_>, choices: &[T]) -> T {
+pub(crate) fn pick<T: Copy>(u: &mut Unstructured<'_>, choices: &[T]) -> T {
     choices[below(u, choices.len())]
 }

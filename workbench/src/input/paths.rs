@@ -21,6 +21,8 @@ const LARGEST_MIB: u64 = 256;
 const LARGEST_FUZZ_MIB: u64 = 2;
 /// How much of a file tells its kind.
 const START: u64 = 64 << 10;
+/// Ends the name of a case file that `fuzz` wrote. It holds no secret, and is replayed exactly.
+pub(crate) const CORPUS_SUFFIX: &str = ".fuzz.json";
 
 pub(crate) type Inputs = Box<dyn Iterator<Item = Result<Given, Error>> + Send>;
 
@@ -134,7 +136,7 @@ pub(crate) fn open(path: &Path, context: &Context) -> Result<Inputs, Error> {
     let kind = target.map_or_else(|| Kind::of(path, &start), Kind::FuzzInput);
     let reader = BufReader::new(io::Cursor::new(start).chain(rest));
     let file = if is_stdin(path) { "standard input".into() } else { path.display().to_string() };
-    let keeps_secrets = context.keeps_secrets || target.is_some();
+    let keeps_secrets = context.keeps_secrets || target.is_some() || file.ends_with(CORPUS_SUFFIX);
     let at_line = move |line, mut case| {
         if !keeps_secrets {
             secrets::replace(&mut case);

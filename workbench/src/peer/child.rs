@@ -74,7 +74,11 @@ impl ChildPeer {
     /// How long the next answer may take.
     fn patience(&self) -> Duration {
         let left = self.last_moment.get().map(|end| end.saturating_duration_since(Instant::now()));
-        left.map_or(self.bounds.answer, |left| left.min(self.bounds.answer))
+        left.map_or(self.timeout(), |left| left.min(self.timeout()))
+    }
+
+    fn timeout(&self) -> Duration {
+        self.tracer.patience().unwrap_or(self.bounds.answer)
     }
 
     /// Sends all of `cases` at once. If the process dies or hangs, the last answer says so.
@@ -82,18 +86,19 @@ impl ChildPeer {
         if self.patience().is_zero() {
             return Err(Error::Interrupted);
         }
+        let cover = self.tracer.packages(state.process.is_none() || state.next_id == 1);
         let mut process = match state.process.take() {
             Some(process) => process,
             None => greet(&self.command, self.bounds)?.0,
         };
         let ids = state.next_id..state.next_id + cases.len() as u64;
         state.next_id = ids.end;
-        let cover = self.tracer.packages();
+
         for (piece, first_id) in cases.chunks(PIECE).zip(ids.clone().step_by(PIECE)) {
             let mut requests = Vec::new();
             for (id, case) in (first_id..).zip(piece) {
                 let (start, bytes) = (requests.len(), case.profile());
-                protocol::write_line(&mut requests, id, &Request { case, cover: cover.as_deref() });
+                protocol::write_line(&mut requests, id, &Request { case, cover });
                 if let Some(name) = state.names.get(&bytes).filter(|name| *name != bytes.name()) {
                     protocol::rename_profile(&mut requests, start, bytes, name);
                 }
@@ -109,10 +114,10 @@ impl ChildPeer {
             } else {
                 process.read_line(patience)
             };
+            self.tracer.note_wait(since.elapsed());
             let read = |line: Vec<u8>| {
-                let waited = since.elapsed();
                 let answer = protocol::read_answer(&line, id, case.op())?;
-                self.tracer.note(&line, waited).map(|()| answer)
+                self.tracer.note_places(&line).map(|()| answer)
             };
             let fatal = match line.map(read) {
                 Ok(Ok(answer)) => {
@@ -121,7 +126,7 @@ impl ChildPeer {
                 }
                 Ok(Err(cause)) => return Err(unusable(&self.info.name, cause, &mut process)),
                 Err(Silence::Ended(how)) => Answer::Died(how),
-                Err(Silence::TimedOut) if patience < self.bounds.answer => {
+                Err(Silence::TimedOut) if patience < self.timeout() => {
                     state.last_stderr = process.kill();
                     return if answers.is_empty() { Err(Error::Interrupted) } else { Ok(answers) };
                 }
@@ -151,7 +156,9 @@ impl ChildPeer {
             answers.extend(self.exchange(state, &cases[answers.len()..][..window])?);
             // With no time left to confirm a failure, what was seen is reported.
             let is_late = |end: &Instant| Instant::now() + self.bounds.answer * 3 / 2 >= *end;
-            if self.last_moment.get().is_some_and(is_late) {
+            let is_suspicion = self.tracer.patience().is_some()
+                && matches!(answers.last(), Some(Answer::Timeout(_)));
+            if is_suspicion || self.last_moment.get().is_some_and(is_late) {
                 return Ok(answers);
             }
             if !is_fresh_and_alone && answers.pop_if(|answer| answer.is_fatal()).is_some() {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 /// A folder imports only from those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: &[&str] = &[
     "support",
     "case",
     "http",
@@ -21,6 +21,7 @@ const LAYERS: [&str; 19] = [
     "gate",
     "explain",
     "input",
+    "fuzz",
     "campaign",
     "report",
 ];
