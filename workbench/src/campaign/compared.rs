@@ -1,15 +1,22 @@
 //! How much of one operation was really compared. A run that compared nothing must not pass.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::case::{Answer, Op};
 use crate::judge::Reply;
 use crate::suite::{Posed, Source};
+use crate::support::text::brief;
+
+/// A peer may word each skip anew.
+const MOST_REASONS: usize = 32;
+const LONGEST_REASON: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Compared {
     pub compared: u64,
     pub skipped: u64,
+    /// The skipped cases, by their reason.
+    pub skips: BTreeMap<String, u64>,
     /// Of the skipped: not sent, because they would have killed the peer again.
     held_back: u64,
     /// Results that had a key of the operation.
@@ -27,7 +34,12 @@ impl Compared {
             return;
         }
         let asked = &posed.asked;
-        *(if reply.is_compared(asked) { &mut self.compared } else { &mut self.skipped }) += 1;
+        match (&reply.actual, &reply.rival) {
+            _ if reply.is_compared(asked) => self.compared += 1,
+            (Answer::Skip(why), _) | (_, Some(Answer::Skip(why))) => self.skip(why),
+            _ if asked.is_past_limit() => self.skip("it is past the core's limits"),
+            _ => self.skip("the answer has nothing to compare"),
+        }
         let op = asked.case.op();
         match &reply.actual {
             Answer::Ok(output) if output.answers(op.unsigned()) => {
@@ -50,8 +62,15 @@ impl Compared {
     }
 
     pub fn hold_back(&mut self) {
-        self.skipped += 1;
+        self.skip("it looks like one that the peer dies or hangs on");
         self.held_back += 1;
+    }
+
+    fn skip(&mut self, why: &str) {
+        let why = brief(why, LONGEST_REASON);
+        let has_room = self.skips.len() < MOST_REASONS || self.skips.contains_key(&why);
+        *self.skips.entry(if has_room { why } else { "other reasons".into() }).or_default() += 1;
+        self.skipped += 1;
     }
 
     /// Why the peer cannot be used. `is_named` says whether the user asked for `op` by name.

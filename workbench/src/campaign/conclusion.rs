@@ -82,15 +82,18 @@ pub(super) fn report(runs: &mut [PeerRun], results: &mut Results) -> Result<(), 
 pub(super) fn peer_report(run: &PeerRun) -> PeerReport {
     let UnderTest { peer, rival, info, .. } = &*run.tested;
     let links = || std::iter::once(peer).chain(rival);
-    PeerReport {
+    let mut report = PeerReport {
         name: info.name.clone(),
         version: info.version.clone(),
         compared: run.compared.values().map(|it| it.compared).sum(),
         skipped: run.compared.values().map(|it| it.skipped).sum(),
+        skips: BTreeMap::new(),
         kind: info.kind,
         unconfirmed: links().map(|link| link.unconfirmed_failures() as u64).sum(),
         arguments: links().flat_map(|link| link.arguments()).collect(),
-    }
+    };
+    run.compared.values().for_each(|it| report.add_skips(&it.skips));
+    report
 }
 
 /// What went uncompared, and what else a green run does not mean.

@@ -48,8 +48,8 @@ use crate::store::PeerReport;
 use crate::support::error::Error;
 use crate::support::interrupt;
 
-const OUT_OF_TIME: &str = "The time ran out while a peer was slow to answer. Some inputs were not \
-    shrunk, and the operations that the count of cases leaves out were not tried.";
+const OUT_OF_BUDGET: &str = "--time or --max-requests ended the run while a peer was being asked. \
+    What the counts leave out was not tried, and some inputs may not have been shrunk.";
 
 /// Compares peers with the core on generated cases, and reports each cause once.
 ///
@@ -202,7 +202,7 @@ impl Campaign {
         };
         match finished {
             Err(Error::Interrupted) if interrupt::is_requested() => results.interrupted = true,
-            Err(Error::Interrupted) => results.warnings.push(OUT_OF_TIME.into()),
+            Err(Error::Interrupted) => results.warnings.push(OUT_OF_BUDGET.into()),
             other => other?,
         }
         if !results.interrupted {

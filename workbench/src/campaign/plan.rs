@@ -50,7 +50,7 @@ impl Plan {
         self.ops.is_empty() || self.ops.contains(&op)
     }
 
-    pub(super) fn budget(&self) -> Budget {
+    pub fn budget(&self) -> Budget {
         Budget {
             cases: self.cases,
             is_endless: self.cases.is_none() && self.time.is_some(),

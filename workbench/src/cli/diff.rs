@@ -71,13 +71,12 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
         args.run.prepare(&[&files, args.message.files(), &args.endpoint.files()].concat())?;
 
     let server = args.endpoint.open(args.run.profile.as_ref(), &args.message, &args.run.peers)?;
-    if let Some(Server { plan, cases, .. }) = &server {
-        if args.endpoint.dry_run {
-            return print_lines(&plan.in_full(args.cases.or(*cases))).map(|()| Outcome::Clean);
-        }
-        _ = writeln!(anstream::stderr(), "Sending {}", plan.in_words(args.cases.or(*cases)));
-    }
-    args.run.conclude(&run_with_progress(campaign(&args, &files, stored, server)?)?)
+    let campaign = campaign(&args, &files, stored, server.as_ref())?;
+let results = match server {
+Some(server) => server.run(campaign, run_with_progress)?,
+None => Some(run_with_progress(campaign)?),
+};
+results.map_or(Ok(Outcome::Clean), |results| args.run.conclude(&results))
 }
 
 /// Opens the inputs and starts the peers.
@@ -85,17 +84,17 @@ fn campaign(
     args: &Args,
     files: &[PathBuf],
     stored: Option<Baseline>,
-    server: Option<Server>,
+    server: Option<&Server>,
 ) -> Result<Campaign, Error> {
     let is_open_ended = args.time.is_some() || !args.inputs.is_empty();
-    let cases = args.cases.or(server.as_ref().and_then(|it| it.cases).filter(|_| !is_open_ended));
+    let cases = args.cases.or(server.and_then(|it| it.cases).filter(|_| !is_open_ended));
     let context =
         paths::Context { lists_tokens: args.run.ops == [Op::Token], ..args.message.context()? };
     let mut given = paths::inputs(files.into(), context).peekable();
     if let (Some(path), None) = (args.inputs.first(), given.peek()) {
         return Err(Error::file(path, "there is no input in it"));
     }
-    let campaign = args.run.campaign(stored, server.map(|server| server.link))?;
+    let campaign = args.run.campaign(stored, server.map(Server::link))?;
     let Args { time, seed, shard, is_interop: interop, .. } = *args;
     Ok(Campaign {
         plan: Plan { cases, time, seed, shard, interop, ..campaign.plan },

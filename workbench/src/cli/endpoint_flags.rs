@@ -8,7 +8,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use connection::{Connection, ConnectionFlags};
-pub(super) use plan::Plan;
+use std::io::Write;
+use plan::Plan;
+use super::print_lines;
+use crate::campaign::{Campaign, Results};
+use crate::report::style::grouped;
 use signing::{Signer, SigningFlags};
 use url::Url;
 
@@ -40,7 +44,7 @@ pub(super) struct EndpointFlags {
     max_requests: Option<u64>,
     /// Print the methods, routes and number of requests, and send none
     #[arg(long, requires = "endpoint")]
-    pub dry_run: bool,
+    dry_run: bool,
     /// A field for every request. Its value reaches no report. Repeats
     #[arg(long = "header", value_name = "'NAME: VALUE'", requires = "endpoint")]
     headers: Vec<String>,
@@ -52,10 +56,27 @@ pub(super) struct EndpointFlags {
 }
 
 pub(super) struct Server {
-    pub link: Arc<dyn Link>,
+    endpoint: Arc<Endpoint>,
     /// The default number of generated cases, where it is not the usual one.
     pub cases: Option<u64>,
-    pub plan: Plan,
+    /// That of `--profile`, or else the one that the saved requests show.
+    policy: Arc<Policy>,
+    plan: Plan,
+is_dry: bool,
+}
+
+impl Server {
+pub fn link(&self) -> Arc<dyn Link> { with_keys(self.endpoint.clone()) }
+
+/// Says what it will send, and afterwards what it sent. A dry run has no results.
+pub fn run(self, mut campaign: Campaign, run: impl FnOnce(Campaign) -> Result<Results, Error>) -> Result<Option<Results>, Error> {
+(campaign.plan.profile, campaign.policy) = (Some(self.policy.bytes), Some(self.policy));
+if self.is_dry { return print_lines(&self.plan.in_full(&campaign)).map(|()| None); }
+_ = writeln!(anstream::stderr(), "Sending {}", self.plan.in_words(&campaign));
+let results = run(campaign)?;
+_ = writeln!(anstream::stderr(), "Sent {} requests.", grouped(self.endpoint.sent()));
+Ok(Some(results))
+}
 }
 
 impl EndpointFlags {
@@ -99,7 +120,7 @@ impl EndpointFlags {
             routes: Vec::new(),
             saved_routes: likes.len(),
             most_requests: self.max_requests,
-        };
+             };
         let settings = Settings {
             name,
             url,
@@ -119,7 +140,7 @@ impl EndpointFlags {
         };
         let endpoint = Endpoint::new(settings, client);
         let plan = Plan { routes: endpoint.all_routes(), ..plan };
-        Ok(Some(Server { link: with_keys(Arc::new(endpoint)), cases, plan }))
+        Ok(Some(Server { endpoint: Arc::new(endpoint), cases, policy, plan, is_dry: self.dry_run }))
     }
 
     fn arguments(&self, public_url: Option<&str>) -> Vec<String> {

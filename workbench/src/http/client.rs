@@ -62,6 +62,11 @@ impl Client {
         })
     }
 
+    /// The next request gets a new connection.
+    pub fn hang_up(&mut self) {
+        self.open = None;
+    }
+
     fn exchange(
         &mut self,
         mut stream: BufReader<Stream>,

@@ -24,6 +24,7 @@ pub(crate) fn merge(all: Vec<Results>) -> Results {
                 Some(known) => {
                     known.compared = known.compared.saturating_add(peer.compared);
                     known.skipped = known.skipped.saturating_add(peer.skipped);
+                    known.add_skips(&peer.skips);
                     known.unconfirmed = known.unconfirmed.saturating_add(peer.unconfirmed);
                     if !known.version.split(", ").any(|version| version == peer.version) {
                         known.version.extend([", ", &peer.version]);

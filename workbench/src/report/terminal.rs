@@ -103,6 +103,21 @@ fn listing(entries: &[Vec<&Ranked<'_>>], room: Room, all: bool, results: &Result
     lines
 }
 
+/// The commonest reasons for the skips of a run's one peer.
+fn skips(results: &Results) -> Vec<String> {
+    const MOST_SHOWN: usize = 3;
+    let [peer] = &results.peers[..] else { return Vec::new() };
+    let mut skips = Vec::from_iter(&peer.skips);
+    skips.sort_by_key(|&(_, &count)| std::cmp::Reverse(count));
+    let line = |(why, &count): (&String, _)| {
+        paint(
+            QUIET,
+            format!("  {} skipped: {}", grouped(count), crate::support::text::visible(why)),
+        )
+    };
+    skips.into_iter().take(MOST_SHOWN).map(line).collect()
+}
+
 fn ending(results: &Results, gaps: &[String], counts: Counts) -> Vec<String> {
     let tallies = results.cases.iter().map(|tally| {
         let share = 100.0 * tally.accepted as f64 / tally.count.max(1) as f64;
@@ -115,6 +130,7 @@ fn ending(results: &Results, gaps: &[String], counts: Counts) -> Vec<String> {
     let tallies = tallies.collect::<Vec<_>>().join(", ");
     let mut lines =
         vec![paint(QUIET, format!("Cases: {tallies}{skipped}; seed {}.", results.seed))];
+    lines.extend(skips(results));
     lines.extend(summary::gate(results));
     for PeerReport { name, .. } in &results.peers {
         let line =

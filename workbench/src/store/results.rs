@@ -1,5 +1,6 @@
 //! A finding, and the other parts of a run's results.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,9 @@ pub struct PeerReport {
     pub compared: u64,
     /// Cases that it skipped, or that are past the core's limits.
     pub skipped: u64,
+    /// Those cases, by the reason for their skip.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub skips: BTreeMap<String, u64>,
     /// What it claims to be.
     #[serde(default)]
     pub kind: PeerKind,
@@ -31,6 +35,15 @@ pub struct PeerReport {
     /// The command-line arguments that select it.
     #[serde(default)]
     pub(crate) arguments: Vec<String>,
+}
+
+impl PeerReport {
+    pub(crate) fn add_skips(&mut self, skips: &BTreeMap<String, u64>) {
+        for (why, &count) in skips {
+            let known = self.skips.entry(why.clone()).or_default();
+            *known = known.saturating_add(count);
+        }
+    }
 }
 
 /// One cause of divergence in one peer. It displays as a few lines for a failing test.

@@ -35,6 +35,16 @@ function hasTrueDigest(request) {
 }
 
 /**
+ * The library takes a component that is covered twice, and a `created` that is a string.
+ * @type {(base: Buffer) => boolean}
+ */
+function isWellFormed(base) {
+  const lines = String(base).split("\n");
+  const names = new Set(lines.map((line) => line.split(": ")[0]));
+  return names.size === lines.length && /;created=\d+(;|$)/.test(lines.at(-1) ?? "");
+}
+
+/**
  * The parameters of each of the partner's signatures, and whether its bytes are right.
  * @type {(request: express.Request, requiredFields: string[]) => Promise<[Parameters, boolean][]>}
  */
@@ -54,7 +64,7 @@ async function signaturesOf(request, requiredFields) {
     found.push(entry);
     const check = createVerifier(publicKey, algorithm);
     const verify = async (/** @type {Buffer} */ base, /** @type {Buffer} */ signature) =>
-      (entry[1] = (await check(base, signature)) === true);
+      (entry[1] = isWellFormed(base) && (await check(base, signature)) === true);
     return { algs: [algorithm], verify };
   };
   const maxAge = fault === "age-unchecked" ? undefined : 300;

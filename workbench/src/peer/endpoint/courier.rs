@@ -104,6 +104,10 @@ impl Courier {
         Ok(Received { resent: Some(Resent::WithoutAnswer), ..received })
     }
 
+    pub fn hang_up(&mut self) {
+        self.client.hang_up();
+    }
+
     fn when_not_busy(&mut self, request: &[u8]) -> Result<Received, Trouble> {
         let (started, mut pause, mut resent) = (Instant::now(), FIRST_PAUSE, None);
         loop {

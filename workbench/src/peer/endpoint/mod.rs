@@ -61,7 +61,9 @@ impl Endpoint {
         self.site.routes()
     }
 
-    fn session(&self) -> MutexGuard<'_, Session> {
+    pub fn sent(&self) -> u64 { self.session().courier.sent }
+
+fn session(&self) -> MutexGuard<'_, Session> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -89,7 +91,7 @@ impl Transport for Endpoint {
                 Err(Trouble::Interrupted) if !all.is_empty() => break,
                 Err(trouble) => return Err(self.error(trouble)),
             };
-            let is_over = heard.answer.is_fatal() || started.elapsed() > FRESH;
+            let is_over = heard.is_void || heard.answer.is_fatal() || started.elapsed() > FRESH;
             all.push(heard);
             if is_over {
                 break;

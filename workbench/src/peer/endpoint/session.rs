@@ -22,6 +22,8 @@ use crate::readings::hops::forward;
 const BETWEEN_CONTROLS: u64 = 100;
 /// How often a control is signed anew, if it had to be sent twice.
 const MOST_CONTROL_TRIES: usize = 3;
+/// How often in a row a request may have to be signed anew.
+const MOST_VOID: usize = 10;
 const MOST_SUSPECTS: usize = 16;
 
 pub(super) struct Session {
@@ -37,6 +39,7 @@ pub(super) struct Session {
     sent_at_last_control: u64,
     /// Whether a request that got 429 or 503 was seen to keep its nonce.
     busy_spares_nonces: bool,
+    void_in_a_row: usize,
     /// The most telling answer before any request passed.
     rebuff: Option<Rebuff>,
 }
@@ -55,6 +58,7 @@ impl Session {
             controls_repeated: 0,
             sent_at_last_control: 0,
             busy_spares_nonces: false,
+            void_in_a_row: 0,
             rebuff: None,
         }
     }
@@ -66,6 +70,13 @@ impl Session {
         exchange: &Exchange,
     ) -> Result<Heard, Trouble> {
         let heard = self.hear(exchange);
+        self.void_in_a_row =
+            if heard.as_ref().is_ok_and(|it| it.is_void) { self.void_in_a_row + 1 } else { 0 };
+        if self.void_in_a_row > MOST_VOID {
+            let why =
+                "it answers a request only when it comes again, and then refuses it; lower --rate";
+            return Err(Trouble::OfServer(why.into()));
+        }
         let is_due = match &heard {
             Ok(Heard { answer: Answer::Crash(_), .. }) | Err(Trouble::OfRequest(_)) => true,
             Ok(_) => self.courier.sent - self.sent_at_last_control >= BETWEEN_CONTROLS,
@@ -158,6 +169,8 @@ impl Session {
             let was_busy = resent == Resent::WhenBusy;
             self.busy_spares_nonces |= was_busy && got.is_success();
             if !got.is_success() && !(was_busy && self.busy_spares_nonces) {
+                // It may be one that closes each connection without saying so.
+                self.courier.hang_up();
                 let why = "it was sent twice, and may have been refused as a replay";
                 return Ok(Heard { is_void: true, ..skip(why.into()) });
             }

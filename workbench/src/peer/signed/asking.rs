@@ -32,6 +32,7 @@ impl Wire<'_> {
                 Err(why) => Seen::skip(why),
                 Ok((live, _)) => match (heard.next(), case.op()) {
                     (None, _) => break,
+                    (Some(heard), _) if heard.is_void => self.ask_one(case, quirks, effort)?,
                     (Some(heard), Op::Sign) => {
                         Signing { wire: self, case, live, quirks, effort, recorded: &[] }
                             .read(heard.answer)

@@ -140,7 +140,10 @@ impl Side {
         if questions.len() <= size || self.demands.is_server {
             let piece = &questions[..questions.len().min(size)];
             let (lives, requests) = prepare(piece);
-            return Ok(read(piece, lives, wire.send(&requests)?));
+            let mut heard = wire.send(&requests)?;
+            heard.pop_if(|heard| heard.is_void);
+            let seen = read(piece, lives, heard);
+            return if seen.is_empty() { self.as_recorded(wire, piece, quirks) } else { Ok(seen) };
         }
         thread::scope(|scope| {
             let ((to_send, prepared), (to_read, answered)) = (sync_channel(0), sync_channel(1));

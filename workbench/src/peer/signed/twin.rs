@@ -39,7 +39,11 @@ impl Twin<'_> {
             if answer.is_some_and(|answer| !is_accepted(&answer)) {
                 return Ok(Answer::Skip("it does not accept the request the first time".into()));
             }
-            answer = Some(verdict(self.wire.send_one(request)?));
+            let heard = self.wire.send(&[request])?.remove(0);
+            if heard.is_void {
+                return self.put(act);
+            }
+            answer = Some(verdict(heard.answer));
         }
         Ok(answer.expect("there is at least one request"))
     }

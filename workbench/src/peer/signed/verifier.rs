@@ -94,11 +94,17 @@ pub(super) fn search(
     let effort = if evaluate(case).is_ok() { effort } else { Effort::Known };
     let most = if effort == Effort::Thorough { MOST_THOROUGH_TRIES } else { MOST_QUICK_TRIES };
     let mut bases = quirks.bases(&derivation, heard.suspects, effort).take(most);
-    for count in std::iter::once(1).chain(std::iter::repeat(AT_ONCE)) {
+    // A server is spared the requests after the one that it accepts.
+    let at_once = if wire.demands.is_server { 1 } else { AT_ONCE };
+    for count in std::iter::once(1).chain(std::iter::repeat(at_once)) {
         let made = |one: (Vec<_>, _)| Some((prepare(wire, case, quirks, &one.0).ok()?.1, one));
         let (requests, tries): (Vec<_>, Vec<_>) =
             bases.by_ref().take(count).filter_map(made).unzip();
-        let heard = wire.send(&requests)?;
+        let mut heard = wire.send(&requests)?;
+        while heard.first().is_some_and(|heard| heard.is_void) {
+            let anew = prepare(wire, case, quirks, &tries[0].0).map(|(_, request)| request);
+            heard = wire.send(anew.ok().as_slice())?;
+        }
         if let Some((one, _)) =
             tries.into_iter().zip(&heard).find(|(_, it)| is_accepted(&it.answer))
         {
