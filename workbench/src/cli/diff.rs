@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::endpoint_flags::{EndpointFlags, Server};
 use super::message_flags::MessageFlags;
 use super::run_flags::RunFlags;
-use super::{Outcome, print_lines, seconds};
+use super::{Outcome, seconds};
 use crate::campaign::Results;
 use crate::campaign::{Campaign, Plan, Progress};
 use crate::case::Op;

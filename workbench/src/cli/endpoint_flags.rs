@@ -4,20 +4,18 @@ mod connection;
 mod plan;
 mod signing;
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use connection::{Connection, ConnectionFlags};
-use std::io::Write;
 use plan::Plan;
-use super::print_lines;
-use crate::campaign::{Campaign, Results};
-use crate::report::style::grouped;
 use signing::{Signer, SigningFlags};
 use url::Url;
 
 use super::message_flags::MessageFlags;
 use super::peer_flags::PeerFlags;
+use super::print_lines; use crate::campaign::{Campaign, Results}; use crate::report::style::grouped;
 use crate::case::value_text;
 use crate::http::wire::{check_field, is_sendable_method};
 use crate::peer::endpoint::{Endpoint, MADE_FIELDS, Settings};

@@ -87,7 +87,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
         let of_case = args.case.as_ref().map(|_| Policy::of(case.profile));
         let policy = args.profile.clone().or(of_case);
         let server = args.endpoint.open(policy.as_ref(), &args.message_flags, &args.peers)?;
-        let links = args.peers.start_beside(server.map(|server| server.link))?;
+        let links = args.peers.start_beside(server.map(|server| server.link()))?;
         let asked: Vec<_> =
             links.iter().filter(|link| has_peers || link.info().ops.contains(&case.op())).collect();
         lines.extend(what_the_peers_did(&case, args.profile.is_some(), &asked)?);

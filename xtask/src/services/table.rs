@@ -43,7 +43,7 @@ pub const FAULTS: &[(&str, Sign)] = &[
     ("only-method-covered", Sign::Check("covers-nothing")),
     ("algorithm-confusion", Sign::Check("wrong-algorithm")),
     ("any-signature", Sign::Check("several-signatures")),
-    ("decoded-path", Sign::Case("/users/")),
+    ("decoded-path", Sign::Check("accepts-more")),
 ];
 
 /// Values in the saved requests, which no report or baseline may hold.

@@ -1,15 +1,14 @@
 //! What a run says before it sends.
 
-use crate::report::style::grouped;
-use crate::support::text::{brief, visible};
-
 use std::collections::BTreeSet;
 
 use sigdiff_core::Role;
 
 use crate::campaign::Campaign;
 use crate::case::Op;
+use crate::report::style::grouped;
 use crate::suite::Suite;
+use crate::support::text::{brief, visible};
 
 /// About what the checks of one route take.
 const REQUESTS_OF_A_ROUTE: u64 = 130;

@@ -17,6 +17,7 @@ const DIGEST: &str = "content-digest";
 /// Each request has its own.
 pub(crate) const MADE_FIELDS: [&str; 5] =
     ["host", "content-length", DIGEST, "signature", "signature-input"];
+const OF_BODY: [&str; 3] = [DIGEST, "content-length", "content-type"];
 /// What a generated case covers unless it is about something else.
 const USUAL_COMPONENTS: [&str; 3] = ["\"@method\"", "\"@target-uri\"", "\"@authority\""];
 
@@ -98,7 +99,9 @@ impl Like {
 
     /// Whether a fitted case is on this route. A GET may have another last segment.
     pub(super) fn leads_to(&self, method: &str, path: &str) -> bool {
-        let is_sibling = || path.strip_prefix(self.parent()).is_some_and(is_odd_segment);
+        // Shrinking makes an odd segment plain. At the top, every generated path would stay as it is.
+let is_allowed = if self.parent() == "/" { is_odd_segment } else { stays_in_its_folder };
+let is_sibling = || path.strip_prefix(self.parent()).is_some_and(is_allowed);
         method == self.method && (path == self.path() || (method == "GET" && is_sibling()))
     }
 
@@ -124,9 +127,13 @@ impl Like {
             let rest = url[Part::Query].trim_start_matches('?');
             url[Part::Query] = if rest.is_empty() { own } else { format!("{own}&{rest}") };
         }
-        if draft.list.broken.is_none() {
-            self.fit_list(&mut draft.list);
-        }
+        // The body is the saved one, and a server is right to refuse fields that describe another.
+let is_foreign = |name: &str| {
+let is_saved = lines_of(&self.fields, name).next().is_some() || self.list.components.iter().any(|it| it.name() == name);
+self.body.is_empty() && !is_saved && OF_BODY.contains(&name)
+};
+draft.lines.retain(|line| !is_foreign(&line.name.to_ascii_lowercase()));
+if draft.list.broken.is_none() { draft.list.components.retain(|it| !is_foreign(it.name())); self.fit_list(&mut draft.list); }
         self.fit_fields(draft);
     }
 
@@ -274,12 +281,15 @@ fn whole_body(message: &Message, body: &Body, digest: &str) -> Result<String, &'
         .map_err(|_| "its body is not UTF-8; save a request with text in it")
 }
 
-/// Whether a segment has more than letters, digits, `-`, `.` and `_`, and cannot leave its folder.
-fn is_odd_segment(segment: &str) -> bool {
+/// Whether a segment has more than letters, digits, `-`, `.` and `_`, and is safe to send.
+pub(super) fn is_odd_segment(segment: &str) -> bool {
+segment.contains(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c)) && stays_in_its_folder(segment)
+}
+
+fn stays_in_its_folder(segment: &str) -> bool {
     let decoded = (0..2).fold(segment.into(), |text: String, _| decode_where(&text, |_| true));
     let name = decoded.split(';').next().unwrap_or_default();
-    segment.contains(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c))
-        && !segment.contains(['/', '\\'])
+    !segment.contains(['/', '\\'])
         && !decoded.contains("..")
         && !name.trim_matches(['.', '/', '\\']).is_empty()
 }

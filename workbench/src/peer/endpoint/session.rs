@@ -110,7 +110,7 @@ impl Session {
                 self.note_rebuff(request, response, Some(broken));
                 continue;
             }
-            let again = again.filter(|_| !broken.is_denial() && !broken.is_success());
+            let again = again.filter(|_| broken.status != 401 && !broken.is_success());
             let again = again.map(|request| ask(&mut self.courier, &request)).transpose()?;
             let has_steady_words = again.flatten() == Some(broken);
             self.interpreter.learn(Contrast { request: forged, valid, broken, has_steady_words });

@@ -6,15 +6,22 @@ use super::edits::{has_param, relabel, rename_bound_members, shift};
 use super::times::Limits;
 use super::variant::Check::AcceptsMore;
 use super::variant::{Act, Beside, Variant};
-use crate::case::sketch::{Draft, Edit, Sketch};
+use crate::case::sketch::{Draft, Part, Edit, Sketch};
 
 pub(crate) const MORE_COMPONENTS: &str = "accepts-more-components";
+
+/// It is put only to a server's saved routes, whose cases seldom have such a path.
+pub(crate) const ESCAPED_PATH: &str = "accepts-escaped-path";
 
 #[rustfmt::skip]
 pub(super) fn variants(start: &Sketch, draft: &Draft, demands: &Demands) -> Vec<Variant> {
     let row = |name: &str, what: &str, act| AcceptsMore.variant(name, what, act).against(Basis::open()).in_group(name);
     let more = Act::before(|it| [Edit::Cover("\"x-more\""), Edit::Header("x-more", "a")].into_iter().for_each(|edit| it.apply(edit)));
     let mut all = vec![row(MORE_COMPONENTS, "a signature that covers one more field", more)];
+    if demands.is_server && draft.method.as_deref() == Some("GET") {
+        let escaped = Act::before(|it| it.url.iter_mut().for_each(|url| url[Part::Path] += "%40example.com"));
+        all.push(row(ESCAPED_PATH, "a signature over a path that ends in %40example.com", escaped));
+    }
     if demands.label().is_none() {
         all.push(row("accepts-other-label", "a signature under another label", Act::before(use_other_label)));
     }

@@ -10,7 +10,7 @@ mod forged;
 mod times;
 mod variant;
 
-pub(crate) use accepted::MORE_COMPONENTS;
+pub(crate) use accepted::{ESCAPED_PATH, MORE_COMPONENTS};
 pub(crate) use demands::{DIGEST, Demands, TYPE, cover};
 pub(crate) use forged::{BY_OTHER_KEY, FLIPPED};
 pub(crate) use variant::{Act, Beside, Check, CheckText, Replay, Variant};
