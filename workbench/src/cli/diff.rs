@@ -72,11 +72,11 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
 
     let server = args.endpoint.open(args.run.profile.as_ref(), &args.message, &args.run.peers)?;
     let campaign = campaign(&args, &files, stored, server.as_ref())?;
-let results = match server {
-Some(server) => server.run(campaign, run_with_progress)?,
-None => Some(run_with_progress(campaign)?),
-};
-results.map_or(Ok(Outcome::Clean), |results| args.run.conclude(&results))
+    let results = match server {
+        Some(server) => server.run(campaign, run_with_progress)?,
+        None => Some(run_with_progress(campaign)?),
+    };
+    results.map_or(Ok(Outcome::Clean), |results| args.run.conclude(&results))
 }
 
 /// Opens the inputs and starts the peers.

@@ -15,12 +15,14 @@ use url::Url;
 
 use super::message_flags::MessageFlags;
 use super::peer_flags::PeerFlags;
-use super::print_lines; use crate::campaign::{Campaign, Results}; use crate::report::style::grouped;
+use super::print_lines;
+use crate::campaign::{Campaign, Results};
 use crate::case::value_text;
 use crate::http::wire::{check_field, is_sendable_method};
 use crate::peer::endpoint::{Endpoint, MADE_FIELDS, Settings};
 use crate::peer::{Link, with_keys};
 use crate::profile::Policy;
+use crate::report::style::grouped;
 use crate::support::error::Error;
 
 /// Those that are sent without `--like` and `--method`.
@@ -60,21 +62,29 @@ pub(super) struct Server {
     /// That of `--profile`, or else the one that the saved requests show.
     policy: Arc<Policy>,
     plan: Plan,
-is_dry: bool,
+    is_dry: bool,
 }
 
 impl Server {
-pub fn link(&self) -> Arc<dyn Link> { with_keys(self.endpoint.clone()) }
+    pub fn link(&self) -> Arc<dyn Link> {
+        with_keys(self.endpoint.clone())
+    }
 
-/// Says what it will send, and afterwards what it sent. A dry run has no results.
-pub fn run(self, mut campaign: Campaign, run: impl FnOnce(Campaign) -> Result<Results, Error>) -> Result<Option<Results>, Error> {
-(campaign.plan.profile, campaign.policy) = (Some(self.policy.bytes), Some(self.policy));
-if self.is_dry { return print_lines(&self.plan.in_full(&campaign)).map(|()| None); }
-_ = writeln!(anstream::stderr(), "Sending {}", self.plan.in_words(&campaign));
-let results = run(campaign)?;
-_ = writeln!(anstream::stderr(), "Sent {} requests.", grouped(self.endpoint.sent()));
-Ok(Some(results))
-}
+    /// Says what it will send, and afterwards what it sent. A dry run has no results.
+    pub fn run(
+        self,
+        mut campaign: Campaign,
+        run: impl FnOnce(Campaign) -> Result<Results, Error>,
+    ) -> Result<Option<Results>, Error> {
+        (campaign.plan.profile, campaign.policy) = (Some(self.policy.bytes), Some(self.policy));
+        if self.is_dry {
+            return print_lines(&self.plan.in_full(&campaign)).map(|()| None);
+        }
+        _ = writeln!(anstream::stderr(), "Sending {}", self.plan.in_words(&campaign));
+        let results = run(campaign)?;
+        _ = writeln!(anstream::stderr(), "Sent {} requests.", grouped(self.endpoint.sent()));
+        Ok(Some(results))
+    }
 }
 
 impl EndpointFlags {
@@ -118,7 +128,7 @@ impl EndpointFlags {
             routes: Vec::new(),
             saved_routes: likes.len(),
             most_requests: self.max_requests,
-             };
+        };
         let settings = Settings {
             name,
             url,

@@ -1,12 +1,9 @@
-//! What a peer's hello and a saved request add to a profile's rules for requests.
+//! What a peer's hello adds to a profile's rules for requests.
 
 use serde_json::{Map, Value};
 
 use super::policy::Policy;
 use super::requirement::{Binds, Condition, Demand, Level, Requirement, Source, Wanted};
-use crate::case::Wishes;
-use crate::case::sketch::List;
-use crate::signing::Signature;
 
 impl Policy {
     /// With the four parts of a hello's `requires`, as MUSTs for that verifier.
@@ -24,27 +21,7 @@ impl Policy {
         let covered = components.iter().map(|name| Demand::Cover(vec![Wanted::of(name)]));
         let demands = (fields.chain(covered).chain(params.iter().map(param)))
             .chain(label.map(|label| Demand::Label(label.into())));
-        self.with(demands, Level::Must, Source::Hello, "the `requires` of its hello")
-    }
-
-    /// With the components, parameters and label of a request that a server takes. They are enough
-    /// for it but may not be demanded, so their level is [`Level::May`].
-    pub(crate) fn like(&self, signature: &Signature) -> Self {
-        let covered = (signature.components.iter())
-            .map(|component| Demand::Cover(vec![Wanted(component.strict())]));
-        let params = Wishes::of(&List::of(&signature.list)).unwrap_or_default().params;
-        let label = Demand::Label(signature.label.clone());
-        let demands = covered.chain(params.iter().map(param)).chain([label]);
-        self.with(demands, Level::May, Source::SavedRequest, "a saved request")
-    }
-
-    fn with(
-        &self,
-        demands: impl Iterator<Item = Demand>,
-        level: Level,
-        source: Source,
-        cite: &str,
-    ) -> Self {
+        let (level, source, cite) = (Level::Must, Source::Hello, "the `requires` of its hello");
         let mut policy = self.clone();
         let rules = &mut policy.request.requirements;
         for demand in demands {

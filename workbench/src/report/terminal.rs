@@ -128,7 +128,7 @@ fn ending(results: &Results, gaps: &[String], counts: Counts) -> Vec<String> {
         _ => String::new(),
     };
     let tallies = tallies.collect::<Vec<_>>().join(", ");
-let tallies = if tallies.is_empty() { "none generated" } else { &tallies };
+    let tallies = if tallies.is_empty() { "none generated" } else { &tallies };
     let mut lines =
         vec![paint(QUIET, format!("Cases: {tallies}{skipped}; seed {}.", results.seed))];
     lines.extend(skips(results));

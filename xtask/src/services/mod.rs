@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
-use table::{FAULTS, SECRETS, SERVICES, Service, Sign};
+use table::{FAULTS, SECRETS, SERVICES, Service};
 use xshell::{Shell, cmd};
 
 use crate::hops::debian;
@@ -19,6 +19,7 @@ use crate::repo;
 /// What the checks of one route may take.
 const REQUESTS_OF_A_ROUTE: usize = 150;
 const ROUTES: usize = 2;
+const WAYS: [Way; 2] = [Way::Direct, Way::Nginx];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,9 +29,12 @@ pub struct Args {
     /// Plant only this fault. Repeats
     #[arg(long, value_parser = Vec::from_iter(FAULTS.iter().map(|(name, _)| *name)))]
     fault: Vec<String>,
-    /// Generated cases for each run
-    #[arg(long, default_value_t = 200)]
-    cases: u64,
+    /// Generated cases for each run [default: as many as `sigdiff diff` takes]
+    #[arg(long)]
+    cases: Option<u64>,
+    /// Send little more than the checks, plant each fault in one service, and put one behind nginx
+    #[arg(long)]
+    quick: bool,
     /// The command to test with [default: a release build of this tree]
     #[arg(long, value_name = "FILE")]
     sigdiff: Option<PathBuf>,
@@ -61,7 +65,7 @@ pub fn run(args: &Args) -> Result<()> {
     let root = repo::target().join("hops/root");
     debian::unpack(shell, "nginx", &root)?;
     let mut misses = Vec::new();
-    for service in SERVICES {
+    for (position, service) in SERVICES.iter().enumerate() {
         if args.names.is_empty() || args.names.iter().any(|name| name == service.name) {
             let folder = repo::target().join("services").join(service.name);
             shell.remove_path(&folder)?;
@@ -69,8 +73,15 @@ pub fn run(args: &Args) -> Result<()> {
             let bench = Bench { shell, sigdiff, args, service, folder, port, nginx_port };
             bench.make_keys()?;
             let _nginx = bench.start_nginx(&root)?;
-            bench.healthy()?;
-            misses.extend(bench.faulty()?);
+            let is_wanted = |&(at, (name, _)): &(usize, &(&str, _))| {
+                let is_its_turn = !args.quick || at % SERVICES.len() == position;
+                is_its_turn && (args.fault.is_empty() || args.fault.iter().any(|it| it == name))
+            };
+            let ways = if args.quick { &WAYS[position..=position] } else { &WAYS };
+            bench.healthy(ways)?;
+            for (_, &(fault, check)) in FAULTS.iter().enumerate().filter(is_wanted) {
+                misses.extend(bench.faulty(fault, check, ways)?);
+            }
         }
     }
     ensure!(misses.is_empty(), "see target/services\n{}", misses.join("\n"));
@@ -78,45 +89,35 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 impl Bench<'_> {
-    fn healthy(&self) -> Result<()> {
+    fn healthy(&self, ways: &[Way]) -> Result<()> {
         let _server = self.start("")?;
-        for way in [Way::Direct, Way::Nginx] {
-            let budget = format!("--max-requests={}", ROUTES * REQUESTS_OF_A_ROUTE);
+        for &way in ways {
             let (_, whole) = self.diff(way, "accept", &["--accept"])?;
             let (status, _) = self.diff(way, "healthy", &["--fail-on=change"])?;
-            let (_, bounded) = self.diff(way, "bounded", &[&budget])?;
+
             let at = format!("{}, {way:?}", self.service.name);
             ensure!(checks(&whole, "failed").is_empty(), "{at}: a healthy service fails a check");
             ensure!(status == 0, "{at}: red straight after --accept");
-            ensure!(
-                checks(&bounded, "passed") == checks(&whole, "passed"),
-                "{at}: the checks need more than {budget}"
-            );
+            if !self.args.quick {
+                let (_, bounded) = self.diff(way, "bounded", &[&budget()])?;
+                ensure!(
+                    bounded["checks"] == whole["checks"],
+                    "{at}: the checks need more than {}",
+                    budget()
+                );
+            }
         }
         Ok(())
     }
 
-    /// The faults that were not caught.
-    fn faulty(&self) -> Result<Vec<String>> {
-        let mut misses = Vec::new();
-        let is_wanted =
-            |name: &str| self.args.fault.is_empty() || self.args.fault.iter().any(|it| it == name);
-        for (fault, sign) in FAULTS.iter().filter(|(name, _)| is_wanted(name)) {
-            let _server = self.start(fault)?;
-            for way in [Way::Direct, Way::Nginx] {
-                let (status, results) = self.diff(way, fault, &[])?;
-                let is_named = match sign {
-                    Sign::Check(id) => checks(&results, "failed").contains(id),
-                    Sign::Case(text) => list(&results["findings"]).any(|finding| {
-                        finding["new"] == true && finding["case"].to_string().contains(text)
-                    }),
-                };
-                if status != 1 || !is_named {
-                    let name = self.service.name;
-                    misses.push(format!(
-                        "{name}, {way:?}, {fault}: exit {status}, named: {is_named}"
-                    ));
-                }
+    /// The runs that did not catch it.
+    fn faulty(&self, fault: &str, check: &str, ways: &[Way]) -> Result<Vec<String>> {
+        let (_server, mut misses) = (self.start(fault)?, Vec::new());
+        for &way in ways {
+            let (status, results) = self.diff(way, fault, &[])?;
+            let (name, is_named) = (self.service.name, checks(&results, "failed").contains(&check));
+            if status != 1 || !is_named {
+                misses.push(format!("{name}, {way:?}, {fault}: exit {status}, named: {is_named}"));
             }
         }
         Ok(misses)
@@ -134,11 +135,12 @@ impl Bench<'_> {
         };
         let (place, like) = (place.split(' '), files().join(service.like));
         let (baseline, json) = (format!("{way:?}.baseline"), format!("{way:?}-{name}.json"));
-        let (cases, started, _there) =
-            (self.args.cases.to_string(), Instant::now(), shell.push_dir(folder));
+        let (started, _there) = (Instant::now(), shell.push_dir(folder));
         let command =
             cmd!(shell, "{sigdiff} diff --like {like} --signing-key key.pem --endpoint {place...}")
-                .args(["--cases", &cases, "--baseline", &baseline, "--json", &json])
+                .args(["--baseline", &baseline, "--json", &json])
+                .args(self.args.cases.map(|cases| format!("--cases={cases}")))
+                .args(self.args.quick.then(budget))
                 .args(flags);
         let output = command.ignore_status().output()?;
         let report = String::from_utf8([output.stderr, output.stdout].concat())?;
@@ -206,6 +208,11 @@ impl Bench<'_> {
         command.env("LD_LIBRARY_PATH", std::env::join_paths(debian::library_folders(root))?);
         Server::start(&mut command, &[self.nginx_port])
     }
+}
+
+/// For the checks of all routes.
+fn budget() -> String {
+    format!("--max-requests={}", ROUTES * REQUESTS_OF_A_ROUTE)
 }
 
 fn files() -> PathBuf {

@@ -10,14 +10,6 @@ pub struct Service {
     pub key: &'static str,
 }
 
-/// How a run must name a fault.
-pub enum Sign {
-    /// This check fails.
-    Check(&'static str),
-    /// A new finding's case holds this text.
-    Case(&'static str),
-}
-
 pub const SERVICES: &[Service] = &[
     Service {
         name: "express",
@@ -33,17 +25,17 @@ pub const SERVICES: &[Service] = &[
     },
 ];
 
-/// The values of `FAULT`.
-pub const FAULTS: &[(&str, Sign)] = &[
-    ("unsigned-accepted", Sign::Check("unsigned")),
-    ("digest-unchecked", Sign::Check("changed-body")),
-    ("age-unchecked", Sign::Check("too-old")),
-    ("replay-accepted", Sign::Check("replayed")),
-    ("nothing-covered", Sign::Check("covers-nothing")),
-    ("only-method-covered", Sign::Check("covers-nothing")),
-    ("algorithm-confusion", Sign::Check("wrong-algorithm")),
-    ("any-signature", Sign::Check("several-signatures")),
-    ("decoded-path", Sign::Check("accepts-more")),
+/// The values of `FAULT`, each with the check that must fail.
+pub const FAULTS: &[(&str, &str)] = &[
+    ("unsigned-accepted", "unsigned"),
+    ("digest-unchecked", "changed-body"),
+    ("age-unchecked", "too-old"),
+    ("replay-accepted", "replayed"),
+    ("nothing-covered", "covers-nothing"),
+    ("only-method-covered", "covers-nothing"),
+    ("algorithm-confusion", "wrong-algorithm"),
+    ("any-signature", "several-signatures"),
+    ("decoded-path", "accepts-more"),
 ];
 
 /// Values in the saved requests, which no report or baseline may hold.

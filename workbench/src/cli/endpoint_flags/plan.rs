@@ -25,7 +25,7 @@ pub(super) struct Plan {
 impl Plan {
     /// Where, which methods and how many.
     pub fn in_words(&self, campaign: &Campaign) -> String {
-let cases = cases_of(campaign);
+        let cases = cases_of(campaign);
         let checks = REQUESTS_OF_A_ROUTE * self.saved_routes.max(1) as u64;
         let about = checks.saturating_add(cases.unwrap_or(0)).saturating_add(25) / 50 * 50;
         let count = match (self.most_requests, cases) {
@@ -63,8 +63,9 @@ let cases = cases_of(campaign);
 
 /// None if their number is not known yet.
 fn cases_of(campaign: &Campaign) -> Option<u64> {
-let budget = campaign.plan.budget();
-let suite = Suite::new(Op::Verify, campaign.plan.profile?, &[Role::Verifier]);
-let within = suite.within(budget, &BTreeSet::new()).len() as u64;
-(!budget.is_endless && campaign.given.is_none()).then(|| within.saturating_add(suite.count_beyond(budget)))
+    let budget = campaign.plan.budget();
+    let suite = Suite::new(Op::Verify, campaign.plan.profile?, &[Role::Verifier]);
+    let within = suite.within(budget, &BTreeSet::new()).len() as u64;
+    (!budget.is_endless && campaign.given.is_none())
+        .then(|| within.saturating_add(suite.count_beyond(budget)))
 }

@@ -100,8 +100,8 @@ impl Like {
     /// Whether a fitted case is on this route. A GET may have another last segment.
     pub(super) fn leads_to(&self, method: &str, path: &str) -> bool {
         // Shrinking makes an odd segment plain. At the top, every generated path would stay as it is.
-let is_allowed = if self.parent() == "/" { is_odd_segment } else { stays_in_its_folder };
-let is_sibling = || path.strip_prefix(self.parent()).is_some_and(is_allowed);
+        let is_allowed = if self.parent() == "/" { is_odd_segment } else { stays_in_its_folder };
+        let is_sibling = || path.strip_prefix(self.parent()).is_some_and(is_allowed);
         method == self.method && (path == self.path() || (method == "GET" && is_sibling()))
     }
 
@@ -128,12 +128,16 @@ let is_sibling = || path.strip_prefix(self.parent()).is_some_and(is_allowed);
             url[Part::Query] = if rest.is_empty() { own } else { format!("{own}&{rest}") };
         }
         // The body is the saved one, and a server is right to refuse fields that describe another.
-let is_foreign = |name: &str| {
-let is_saved = lines_of(&self.fields, name).next().is_some() || self.list.components.iter().any(|it| it.name() == name);
-self.body.is_empty() && !is_saved && OF_BODY.contains(&name)
-};
-draft.lines.retain(|line| !is_foreign(&line.name.to_ascii_lowercase()));
-if draft.list.broken.is_none() { draft.list.components.retain(|it| !is_foreign(it.name())); self.fit_list(&mut draft.list); }
+        let is_foreign = |name: &str| {
+            let is_saved = lines_of(&self.fields, name).next().is_some()
+                || self.list.components.iter().any(|it| it.name() == name);
+            self.body.is_empty() && !is_saved && OF_BODY.contains(&name)
+        };
+        draft.lines.retain(|line| !is_foreign(&line.name.to_ascii_lowercase()));
+        if draft.list.broken.is_none() {
+            draft.list.components.retain(|it| !is_foreign(it.name()));
+            self.fit_list(&mut draft.list);
+        }
         self.fit_fields(draft);
     }
 
@@ -283,7 +287,8 @@ fn whole_body(message: &Message, body: &Body, digest: &str) -> Result<String, &'
 
 /// Whether a segment has more than letters, digits, `-`, `.` and `_`, and is safe to send.
 pub(super) fn is_odd_segment(segment: &str) -> bool {
-segment.contains(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c)) && stays_in_its_folder(segment)
+    segment.contains(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c))
+        && stays_in_its_folder(segment)
 }
 
 fn stays_in_its_folder(segment: &str) -> bool {

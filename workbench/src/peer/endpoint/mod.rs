@@ -61,9 +61,11 @@ impl Endpoint {
         self.site.routes()
     }
 
-    pub fn sent(&self) -> u64 { self.session().courier.sent }
+    pub fn sent(&self) -> u64 {
+        self.session().courier.sent
+    }
 
-fn session(&self) -> MutexGuard<'_, Session> {
+    fn session(&self) -> MutexGuard<'_, Session> {
         self.session.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

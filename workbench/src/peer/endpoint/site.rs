@@ -74,11 +74,12 @@ impl Site {
     pub fn promise(&self, (method, path): (&str, &str)) -> Promise {
         let likes = &self.settings.likes;
         // At the top, or under a plain name, there may well be public pages beside a route.
-let is_item = path.rsplit_once('/').is_some_and(|(folder, last)| !folder.is_empty() && is_odd_segment(last));
+        let is_item = path
+            .rsplit_once('/')
+            .is_some_and(|(folder, last)| !folder.is_empty() && is_odd_segment(last));
         if self.routes().iter().any(|route| (&*route.0, &*route.1) == (method, path)) {
             Promise::Listed
-        } else if likes.is_empty()
-            || (is_item && likes.iter().any(|it| it.leads_to(method, path)))
+        } else if likes.is_empty() || (is_item && likes.iter().any(|it| it.leads_to(method, path)))
         {
             Promise::Implied
         } else {
@@ -239,10 +240,13 @@ fn rests_on_what_cannot_be_sent(sketch: &Sketch) -> bool {
     let Some(draft) = &sketch.draft else { return false };
     let mut unlabelled = draft.clone();
     unlabelled.label = None;
-    let is_about_types = |kind| kind == ErrorKind::UnknownFieldType || !draft.field_types.is_empty();
-// RFC 9421 2.1.1 has a verifier refuse `sf` on a field whose type it does not know.
-let needs_a_type = !draft.field_types.is_empty() && draft.list.components.iter().any(|it| it.has("sf") && !it.has("key"));
-    needs_a_type || unlabelled.selected_label() != draft.selected_label()
+    let is_about_types =
+        |kind| kind == ErrorKind::UnknownFieldType || !draft.field_types.is_empty();
+    // RFC 9421 2.1.1 has a verifier refuse `sf` on a field whose type it does not know.
+    let needs_a_type = !draft.field_types.is_empty()
+        && draft.list.components.iter().any(|it| it.has("sf") && !it.has("key"));
+    needs_a_type
+        || unlabelled.selected_label() != draft.selected_label()
         || evaluate(&sketch.to_case()).is_err_and(|error| is_about_types(error.kind()))
 }
 

@@ -159,9 +159,14 @@ impl Interpreter {
         }
         let refusal = self.contrasts.iter().find(|it| it.broken.status == got.status);
         let compares_words = refusal.is_some_and(|it| it.has_steady_words);
-let twin = match with_broken_signature(request) {
-// Only the words can tell the check's 403 from the application's.
-_ if got.is_denial() && refusal.is_some() && !compares_words => return Ok(Verdict::Refused), Some(twin) => ask(&twin)?, None => Some(got), };
+        let twin = match with_broken_signature(request) {
+            // Only the words can tell the check's 403 from the application's.
+            _ if got.is_denial() && refusal.is_some() && !compares_words => {
+                return Ok(Verdict::Refused);
+            }
+            Some(twin) => ask(&twin)?,
+            None => Some(got),
+        };
         if twin.is_some_and(|twin| twin.status != got.status || (compares_words && twin != got)) {
             return Ok(Verdict::Accepted);
         }

@@ -176,7 +176,9 @@ impl Side {
                 if !is_usual {
                     name += &format!(" with {algorithm}");
                 }
-                let applies = (is_usual || variant.is_per_algorithm) && suits(&variant, algorithm) && (place.is_some() || variant.name != checks::ESCAPED_PATH);
+                let applies = (is_usual || variant.is_per_algorithm)
+                    && suits(&variant, algorithm)
+                    && (place.is_some() || variant.name != checks::ESCAPED_PATH);
                 if applies && names.insert(name.clone()) {
                     let case = with_change(case, Some(&variant.name));
                     all.push(Posed { name, variant, case, place: place.clone() });

@@ -6,7 +6,7 @@ use super::edits::{has_param, relabel, rename_bound_members, shift};
 use super::times::Limits;
 use super::variant::Check::AcceptsMore;
 use super::variant::{Act, Beside, Variant};
-use crate::case::sketch::{Draft, Part, Edit, Sketch};
+use crate::case::sketch::{Draft, Edit, Part, Sketch};
 
 pub(crate) const MORE_COMPONENTS: &str = "accepts-more-components";
 
