@@ -1,7 +1,10 @@
 // The address holds the filters, and the page is always drawn from the address.
 
-const FACETS = ["rule", "kind", "standing", "newness"];
-const OPEN_AT_FIRST = 5;
+const FACETS = ["part", "rule", "kind", "standing", "newness"];
+/** How many behaviours a comparison lists before it is asked for more. */
+const LISTED_AT_FIRST = 10;
+/** What every entry says, and so what a search passes over. */
+const UNSEARCHED = ".command, .more > summary, .rank, .whose, dt";
 
 /** @type {(selector: string, root?: ParentNode) => HTMLElement[]} */
 const all = (selector, root = document) => /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)]);
@@ -11,51 +14,83 @@ const one = (selector, root = document) => /** @type {HTMLElement} */ (root.quer
 const isShown = (element) => !element.hidden;
 /** @type {(words: string | undefined, word: string | number) => boolean} */
 const lists = (words, word) => (words ?? "").split(" ").includes(String(word));
-/** @type {(element: HTMLElement) => string} */
-const textOf = (element) => (element.textContent ?? "").toLowerCase();
 
 const form = /** @type {HTMLFormElement} */ (one("#filters"));
 const fields = /** @type {HTMLInputElement[]} */ (all("[name]", form));
 /** @type {(name: string) => HTMLSelectElement} */
 const field = (name) => /** @type {HTMLSelectElement} */ (form.elements.namedItem(name));
 const peers = all("section.peer");
+const articlesOf = peers.map((peer) => all("article", peer));
 const headline = one("h1").textContent;
 /** The filters that the page shows, as they stand in the address. @type {string | undefined} */
 let drawn;
 
-/** @param {HTMLElement} element @param {string} context Text around it that a search also finds. */
-function passes(element, context = "") {
-  const words = field("search").value.toLowerCase().split(" ").filter(Boolean);
-  const text = words.length > 0 ? `${context} ${textOf(element)}` : "";
-  const hasFacet = (/** @type {string} */ name) => !field(name).value || lists(element.dataset[name], field(name).value);
-  return FACETS.every(hasFacet) && words.every((word) => text.includes(word));
+/** A whole word, in the singular or the plural. @param {string} word */
+function patternOf(word) {
+  const stems = [word, word.replace(/(?<=..[^s])s$/, ""), word.replace(/(?<=s|x|ch|sh)es$/, ""), word.replace(/ies$/, "y")];
+  const forms = stems.flatMap((stem) => [stem, stem.replace(/(?<=s|x|ch|sh)$/, "e") + "s", stem.replace(/y$/, "ies")]);
+  const escaped = forms.map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const outsideWords = String.raw`(?:(?<![\p{L}\p{N}])|(?![\p{L}\p{N}]))`;
+  return new RegExp(`${outsideWords}(?:${escaped.join("|")})${outsideWords}`, "giu");
 }
 
-/** @param {number[]} chosen @param {boolean} isFiltered @returns {string} What is shown, in words. */
-function drawBehaviours(chosen, isFiltered) {
-  let [shown, total] = [0, 0];
-  peers.forEach((peer, number) => {
-    const articles = all("article", peer);
-    for (const article of articles) {
-      const context = all(".about", article).map(textOf).join(" ");
-      const findings = all(".finding", article);
-      for (const finding of findings) finding.hidden = !passes(finding, context);
-      article.hidden = !findings.some(isShown);
-      for (const more of all(".more", article)) {
-        const count = findings.slice(1).filter(isShown).length;
-        one("summary span", more).textContent = String(count);
-        more.hidden = count === 0;
-        more.toggleAttribute("open", findings[0].hidden);
+/** For each pattern, where it stands in the elements. @param {RegExp[]} patterns @param {HTMLElement[]} roots */
+function matches(patterns, roots) {
+  const found = patterns.map(() => /** @type {Range[]} */ ([]));
+  for (const root of patterns.length > 0 ? roots : []) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+      if (node.parentElement?.closest(UNSEARCHED)) continue;
+      for (const [at, pattern] of patterns.entries()) {
+        for (const { 0: text, index } of (node.textContent ?? "").matchAll(pattern)) {
+          const range = new Range();
+          range.setStart(node, index);
+          range.setEnd(node, index + text.length);
+          found[at].push(range);
+        }
       }
     }
-    const passing = articles.filter(isShown);
-    const isAlone = peers.length === 1 || (chosen.length === 1 && chosen[0] === number);
-    passing.forEach((article, place) => one("details", article).toggleAttribute("open", isAlone && place < OPEN_AT_FIRST));
-    const isChosen = chosen.length === 0 || chosen.includes(number);
-    peer.hidden = !isChosen || (isFiltered && passing.length === 0);
-    if (isChosen) [shown, total] = [shown + passing.length, total + articles.length];
+  }
+  return found;
+}
+
+/** Hides the findings that the filters leave out, and the article if that is all. @param {HTMLElement} article @param {RegExp[]} patterns */
+function filterArticle(article, patterns) {
+  const [context, findings] = [matches(patterns, all("h3, .about", article)), all(".finding", article)];
+  for (const finding of findings) {
+    const hasFacets = FACETS.every((name) => !field(name).value || lists(finding.dataset[name], field(name).value));
+    finding.hidden = !hasFacets || matches(patterns, [finding]).some((own, at) => own.length + context[at].length === 0);
+  }
+  article.hidden = !findings.some(isShown);
+  for (const more of all(".more", article)) {
+    const count = findings.slice(1).filter(isShown).length;
+    one("summary span", more).textContent = String(count);
+    more.hidden = count === 0;
+    more.toggleAttribute("open", findings[0].hidden);
+  }
+}
+
+/** Puts matches in titles first. @param {HTMLElement[]} articles @param {RegExp[]} patterns */
+function byTitle(articles, patterns) {
+  const inTitle = new Map(articles.map((article) => [article, matches(patterns, [one(".title", article)]).filter((own) => own.length > 0).length]));
+  return articles.toSorted((first, second) => Number(inTitle.get(second)) - Number(inTitle.get(first)));
+}
+
+/** @param {number[]} chosen @param {RegExp[]} patterns @param {boolean} isFiltered @returns {HTMLElement[]} Those of the chosen peers. */
+function drawBehaviours(chosen, patterns, isFiltered) {
+  const isAlone = chosen.length === 1;
+  const own = (chosen.length === 0 ? articlesOf : chosen.map((number) => articlesOf[number])).flat();
+  peers.forEach((peer, number) => {
+    if (articlesOf[number].some((article) => article.parentElement !== peer)) peer.append(...articlesOf[number]);
+    peer.hidden = isFiltered || (chosen.length > 0 && !(isAlone && chosen[0] === number));
+    for (const part of all(".alone, .name", peer)) part.hidden = part.matches(".alone") !== isAlone;
   });
-  return `${shown} of ${total} ${total === 1 ? "behaviour" : "behaviours"}`;
+  for (const article of own) {
+    filterArticle(article, patterns);
+    one("details", article).toggleAttribute("open", isAlone && !isFiltered && article.matches(".in-front"));
+  }
+  if (isFiltered && chosen.length < 2) one("#found").append(...byTitle(own.filter(isShown), patterns));
+  return own;
 }
 
 function drawGrids() {
@@ -67,23 +102,27 @@ function drawGrids() {
   }
 }
 
-/** @param {number[]} pair */
-function drawComparison(pair) {
-  const names = pair.map((number) => field("peer").options[number + 1].value);
-  const rows = all(".versus");
-  for (const row of rows) {
-    const sides = all("[data-peers]", row);
-    for (const side of sides) {
-      const which = pair.findIndex((peer, at) => lists(side.dataset.peers, peer) && lists(side.dataset.opponents, pair[1 - at]));
-      side.hidden = which < 0;
-      side.style.order = String(which + 1);
-      one("dt", side).textContent = names[which] ?? "";
-    }
-    row.hidden = !sides.some(isShown) || !passes(row);
-  }
-  const count = rows.filter(isShown).length;
-  one("h1").textContent = `${names[0]} and ${names[1]} answer ${count} of this report's inputs differently.`;
-  one("#comparison h2").textContent = count > 0 ? "Where they differ from each other" : "They may have no operation in common, or agree";
+/** @param {number[]} pair @param {RegExp[]} patterns @returns {HTMLElement[]} The behaviours that set the two apart. */
+function drawComparison(pair, patterns) {
+  const data = /** @type {HTMLDataElement} */ (one(`#pair-${Math.min(...pair)}-${Math.max(...pair)}`));
+  const words = data.value.split(" ").filter(Boolean).map((word) => word.split(":"));
+  const cases = new Map(words.map(([id, count]) => [one(`#${id}`), Number(count)]));
+  const items = byTitle([...cases.keys()].filter(isShown), patterns).map((article) => {
+    const [item, link, count] = [document.createElement("li"), document.createElement("a"), cases.get(article) ?? 0];
+    const [whose, badge] = [one(".whose", article), one(".badges .tag", article)].map((part) => part.cloneNode(true));
+    link.href = `?${new URLSearchParams({ peer: whose.textContent ?? "" })}#${article.id}`;
+    link.append(one(".title", article).cloneNode(true));
+    item.append(whose, " ", link, " ", badge, count > 0 ? ` ${count.toLocaleString("en")} ${count === 1 ? "case" : "cases"}` : "");
+    return item;
+  });
+  const [front, rest] = all("#comparison ol");
+  front.replaceChildren(...items.slice(0, LISTED_AT_FIRST));
+  rest.replaceChildren(...items.slice(LISTED_AT_FIRST));
+  rest.setAttribute("start", String(LISTED_AT_FIRST + 1));
+  one("#comparison summary").textContent = `${rest.childElementCount} more`;
+  one("#comparison details").hidden = rest.childElementCount === 0;
+  one("h1").textContent = data.textContent;
+  return [...cases.keys()];
 }
 
 function draw() {
@@ -95,15 +134,26 @@ function draw() {
     // A choice that this report lacks is no choice.
     if (input.value === "") input.value = "";
   }
-  const chosen = [...new Set(["peer", "versus"].map((name) => field(name).selectedIndex - 1))].filter((number) => number >= 0);
-  const isFiltered = ["search", ...FACETS].some((name) => field(name).value !== "");
-  one("#shown").textContent = drawBehaviours(chosen, isFiltered);
-  drawGrids();
+  const selected = ["peer", "versus"].map((name) => field(name).selectedIndex - 1);
+  const chosen = peers.length === 1 ? [0] : [...new Set(selected)].filter((number) => number >= 0);
+  const isFiltered = ["search", ...FACETS].some((name) => field(name).value.trim() !== "");
+  const patterns = field("search").value.toLowerCase().split(" ").filter(Boolean).map(patternOf);
   one("h1").textContent = chosen.length === 1 ? (peers[chosen[0]].dataset.verdict ?? "") : headline;
-  if (chosen.length === 2) drawComparison(chosen);
-  for (const part of all("#comparison")) part.hidden = chosen.length < 2;
-  for (const part of all(".overview")) part.hidden = chosen.length > 0;
-  for (const part of all(".unfiltered")) part.hidden = isFiltered;
+  const own = drawBehaviours(chosen, patterns, isFiltered);
+  const listed = chosen.length === 2 ? drawComparison(chosen, patterns) : own;
+  const count = listed.filter(isShown).length;
+  one("#shown").textContent = `${count} of ${listed.length} ${listed.length === 1 ? "behaviour" : "behaviours"}`;
+  one("#no-match").hidden = !isFiltered || count > 0;
+  one("#comparison").hidden = chosen.length < 2 || count === 0;
+  drawGrids();
+  for (const part of all("#grids")) part.hidden ||= chosen.length > 0;
+  for (const part of all(".overview")) part.hidden = isFiltered || (peers.length > 1 && chosen.length > 0);
+  for (const table of all("#interop")) one(chosen.length === 1 ? "#behaviours" : "#found").after(table);
+  const more = one("#more-filters");
+  if (fields.some((input) => input.value && more.contains(input))) more.toggleAttribute("open", true);
+  const marks = new Highlight();
+  for (const range of matches(patterns, all("#found, #comparison ol")).flat()) marks.add(range);
+  CSS.highlights.set("search", marks);
 }
 
 /** Puts the form into the address. Typing on in the search box adds no step for Back. */
@@ -160,7 +210,7 @@ function watchTable(box) {
   box.addEventListener("focusin", ({ target }) => {
     if (!(target instanceof HTMLAnchorElement) || !target.matches(":focus-visible")) return;
     const corner = one("thead th", box);
-    const isSticky = getComputedStyle(corner).left !== "auto" && !target.closest("th");
+    const isSticky = !target.closest("th");
     box.style.scrollPadding = `${corner.offsetHeight + 8}px 8px 8px ${isSticky ? corner.offsetWidth + 8 : 8}px`;
     target.scrollIntoView({ block: "nearest", inline: "nearest" });
   });

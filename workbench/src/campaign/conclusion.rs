@@ -1,25 +1,25 @@
 //! From the state of a run to its results.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use rayon::prelude::*;
 
 use super::findings::{self, PeerFindings};
 use super::peer_run::PeerRun;
 use super::{GateCounts, Results};
-use crate::case::{Answer, Case, Op};
+
 use crate::peer::UnderTest;
-use crate::store::behaviour::Answers;
+
 use crate::store::{Behaviour, PeerKind, PeerReport};
 use crate::support::error::Error;
-use crate::support::interrupt::or_if_stopped;
+
 use crate::support::text::brief;
 
 /// Of a case that a warning quotes.
 const LONGEST_CASE: usize = 400;
 
 /// A run that compared nothing must not pass.
-pub(super) fn check_compared(runs: &[PeerRun], peers_are_optional: bool) -> Result<(), Error> {
+pub(super) fn check_compared(runs: &mut [PeerRun], peers_are_optional: bool) -> Result<(), Error> {
     let is_idle = |run: &PeerRun| peer_report(run).compared == 0 && !run.explainer.has_causes();
     if peers_are_optional && !runs.iter().all(is_idle) {
         return Ok(());
@@ -30,7 +30,7 @@ pub(super) fn check_compared(runs: &[PeerRun], peers_are_optional: bool) -> Resu
         let idle =
             || is_idle(run).then(|| compared_on_nothing(&run.tested, peer_report(run).skipped));
         if let Some(cause) = fault.or_else(idle) {
-            return Err(run.tested.peer.unusable(cause));
+            run.attempt(|run| Err(run.tested.peer.unusable(cause)))?;
         }
     }
     Ok(())
@@ -53,8 +53,8 @@ pub(super) fn report(runs: &mut [PeerRun], results: &mut Results) -> Result<(), 
 
     let of_peer = |run: &mut PeerRun| Ok((run.tested.info.name.clone(), findings::of_peer(run)?));
     let all = runs.par_iter_mut().map(of_peer).collect::<Result<BTreeMap<_, _>, Error>>()?;
-    let mut updates = Vec::new();
-    for PeerFindings { mut triage, fixed, gone, update } in all.into_values() {
+    let (mut updates, mut all_folded) = (Vec::new(), HashMap::new());
+    for (peer, PeerFindings { mut triage, fixed, gone, folded, update }) in all {
         let positions = triage.behaviours.iter_mut().flat_map(|it| &mut it.findings);
         positions.for_each(|position| *position += results.findings.len());
         results.behaviours.extend(triage.behaviours);
@@ -62,6 +62,7 @@ pub(super) fn report(runs: &mut [PeerRun], results: &mut Results) -> Result<(), 
         results.fixed.extend(fixed);
         results.gone.extend(gone);
         updates.extend(update);
+        all_folded.insert(peer, folded);
     }
     Behaviour::sort(&mut results.behaviours);
     results.updates = Some((updates, results.new_findings().count()));
@@ -71,11 +72,9 @@ pub(super) fn report(runs: &mut [PeerRun], results: &mut Results) -> Result<(), 
         runs.first().map(|run| &run.plan).filter(|it| it.interop && !results.interrupted)
     {
         let peers = Vec::from_iter(runs.iter().map(|run| &*run.tested));
-        results.interop = super::interop::table(&peers, plan, results)?;
+        super::interop::add_table(&peers, plan, results)?;
     }
-    if runs.len() > 1 {
-        results.answers = or_if_stopped(answers(runs, results), Vec::new())?;
-    }
+    results.comparisons = super::comparison::all(runs, &all_folded, results);
     Ok(())
 }
 
@@ -128,37 +127,6 @@ fn warnings(run: &PeerRun) -> Vec<String> {
         }
     }
     warnings.iter().map(|warning| format!("{}: {warning}.", info.name)).collect()
-}
-
-/// Every peer's answer to each finding's case. Signers and verifiers each get cases of their own.
-fn answers(runs: &[PeerRun], results: &Results) -> Result<Vec<Answers>, Error> {
-    let mut seen = HashSet::new();
-    let cases = results.findings.iter().map(|finding| &finding.case);
-    let cases =
-        Vec::from_iter(cases.filter(|case| Op::ALL.contains(&case.op()) && seen.insert(*case)));
-    let mut by_case = HashMap::<_, BTreeMap<_, _>>::new();
-    for run in runs {
-        for (case, answer) in answers_of(run, &cases)? {
-            by_case.entry(case).or_default().insert(run.tested.info.name.clone(), answer);
-        }
-    }
-    let answers = cases.into_iter().filter_map(|case| Some((case.clone(), by_case.remove(case)?)));
-    Ok(answers.map(|(case, by_peer)| Answers { case, by_peer }).collect())
-}
-
-/// Its answers to those of the cases that it has had the like of, and does not skip. A death or a
-/// hang ends the questions.
-fn answers_of<'a>(run: &PeerRun, cases: &[&'a Case]) -> Result<Vec<(&'a Case, Answer)>, Error> {
-    let is_safe = |case: &&Case| {
-        let asked = crate::judge::Asked::new((*case).clone());
-        matches!(run.explainer.made_safe(&asked).asked, Some(std::borrow::Cow::Borrowed(_)))
-    };
-    let own =
-        cases.iter().copied().filter(|case| run.lanes.contains_key(&(case.profile, case.op())));
-    let own = Vec::from_iter(own.filter(is_safe));
-    let answered =
-        own.iter().copied().zip(run.tested.ask(&own)?).map(|(case, it)| (case, it.actual));
-    Ok(answered.filter(|(_, answer)| !matches!(answer, Answer::Skip(_))).collect())
 }
 
 fn compared_on_nothing(tested: &UnderTest, skipped: u64) -> String {

@@ -42,7 +42,7 @@ impl Driver<'_> {
         let groups = Vec::from_iter(ops.flat_map(|&op| roster.groups(op, None)));
         let opened = self.runs.par_iter_mut().enumerate().try_for_each(|(position, run)| {
             let mut own = groups.iter().filter(|(_, audience)| audience.contains(&position));
-            own.try_for_each(|(group, _)| run.open(group.place()))
+            own.try_for_each(|(group, _)| run.attempt(|run| run.open(group.place())))
         });
         let lots = groups.into_iter().filter(|_| generates);
         let lots = Vec::from_iter(lots.map(|(group, audience)| self.lot(plan, group, audience)));
@@ -74,8 +74,11 @@ impl Driver<'_> {
         while let Some(mut batch) = prepared {
             let ask = || {
                 let runs = self.runs.par_iter_mut().enumerate();
-                runs.filter(|(position, _)| batch.audience.contains(position))
-                    .try_for_each(|(_, run)| run.ask_recorded(batch.group.place(), &batch.cases))
+                runs.filter(|(position, _)| batch.audience.contains(position)).try_for_each(
+                    |(_, run)| {
+                        run.attempt(|run| run.ask_recorded(batch.group.place(), &batch.cases))
+                    },
+                )
             };
             let (asked, next) = rayon::join(ask, || feed.next_batch());
             asked?;
@@ -116,7 +119,9 @@ impl Driver<'_> {
                 runs.enumerate()
                     .filter(|(position, _)| batch.audience.contains(position))
                     .try_for_each(|(_, (run, ahead))| {
-                        run.judge(place, &run.unasked(place, &batch.cases), ahead)
+                        run.attempt(|run| {
+                            run.judge(place, &run.unasked(place, &batch.cases), ahead)
+                        })
                     })
             };
             // Attribution comes last, because it waits for a busy peer and holds its thread meanwhile.
@@ -174,7 +179,9 @@ impl Lot {
     /// The cases that any of its peers has not answered yet, and those beyond the suite.
     fn others(self, plan: &Plan, runs: &[PeerRun]) -> Stream {
         let Self { group, audience, suite, mut draws, recorded } = self;
-        let lanes = Vec::from_iter(audience.iter().map(|&peer| &runs[peer].lanes[&group.place()]));
+        let lanes = Vec::from_iter(
+            audience.iter().filter_map(|&peer| runs[peer].lanes.get(&group.place())),
+        );
         let is_done = |number| lanes.iter().all(|lane| lane.asked.contains(&number));
         draws.retain(|&draw| !suite.number(draw).is_some_and(is_done));
         let draws = Box::new(draws.into_iter().chain(suite.beyond(plan.budget())));

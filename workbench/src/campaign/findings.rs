@@ -23,6 +23,7 @@ pub(super) struct PeerFindings {
     pub triage: Triage,
     pub fixed: Vec<Fixed>,
     pub gone: Vec<Gone>,
+    pub folded: super::comparison::Folded,
     /// None if the baseline has it all.
     pub update: Option<Update>,
 }
@@ -91,7 +92,14 @@ pub(super) fn of_peer(run: &mut PeerRun) -> Result<PeerFindings, Error> {
     let update =
         (!run.plan.is_never_accepted).then(|| update::of_run(run, &triage, &placed, is_fixed));
     let update = or_if_stopped(update.transpose(), None)?;
-    Ok(PeerFindings { triage, fixed, gone, update })
+    Ok(PeerFindings { triage, fixed, gone, folded: folded(&placed), update })
+}
+
+/// Where a group's causes went into several behaviours, the commonest cause decides.
+fn folded(placed: &[Placed<'_>]) -> super::comparison::Folded {
+    let mut placed = Vec::from_iter(placed);
+    placed.sort_by_key(|it| it.cause.finding.count);
+    placed.iter().map(|it| (it.cause.deviation.group(), it.behaviour.clone())).collect()
 }
 
 /// The baseline's behaviours of which nothing is left under the run's profiles.

@@ -1,11 +1,13 @@
 //! Every signer of a run against every verifier, with each failure traced to a behaviour.
 
 use rayon::prelude::*;
+use sigdiff_core::{Profile, Role};
 
 use super::{Plan, Results};
-use crate::case::{Answer, Op};
-use crate::peer::UnderTest;
-use crate::peer::signed::interop::{Blame, Clue, Meeting, meet};
+use crate::case::{Answer, Case, Op};
+use crate::peer::signed::SignedLink;
+use crate::peer::signed::interop::{Cause, Clue, Meeting, Setback, meet};
+use crate::peer::{Link, UnderTest};
 use crate::readings::{Applied, Derivation};
 use crate::store::Behaviour;
 use crate::store::interop::{Failure, Pairing};
@@ -16,40 +18,62 @@ use crate::support::text::brief;
 const REQUESTS: u64 = 200;
 
 /// `results` are those of the same peers against the core.
-pub(super) fn table(
+pub(super) fn add_table(
     peers: &[&UnderTest],
     plan: &Plan,
-    results: &Results,
-) -> Result<Vec<Pairing>, Error> {
-    let offering = |op| peers.iter().copied().filter(move |peer| peer.info.ops.contains(&op));
-    let row = |signer: &UnderTest| {
-        offering(Op::Verify).map(|verifier| pairing(signer, verifier, plan, results)).collect()
+    results: &mut Results,
+) -> Result<(), Error> {
+    let offering = |op| {
+        let offers = move |peer: &&&UnderTest| peer.info.ops.contains(&op);
+        peers
+            .iter()
+            .filter(offers)
+            .filter_map(|peer| Some((peer.peer.signed()?, peer.info.profile_for(plan.profile)?)))
     };
-    let rows: Vec<Vec<_>> =
-        Vec::from_iter(offering(Op::Sign)).into_par_iter().map(row).collect::<Result<_, _>>()?;
-    Ok(rows.concat())
+    let row = |signer| {
+        Vec::from_iter(
+            offering(Op::Verify).map(|verifier| pairing([signer, verifier], plan, results)),
+        )
+    };
+    let rows = Vec::from_par_iter(Vec::from_iter(offering(Op::Sign)).into_par_iter().map(row));
+    let mut left_out = Vec::new();
+    for pairing in rows.into_iter().flatten() {
+        results.interop.extend(plan.unless_left_out(pairing, &mut left_out)?);
+    }
+    for why in left_out.iter().map(Error::to_string) {
+        if !results.left_out.contains(&why) {
+            results.left_out.push(why);
+        }
+    }
+    Ok(())
 }
 
+/// The signer and the verifier, each with the profile that it was compared under.
 fn pairing(
-    signer: &UnderTest,
-    verifier: &UnderTest,
+    mut both: [(&SignedLink, Profile); 2],
     plan: &Plan,
     results: &Results,
 ) -> Result<Pairing, Error> {
-    let mut shared = signer.info.clone();
-    shared.profiles.retain(|profile| verifier.info.profiles.contains(profile));
-    let profile = shared.profile_for(plan.profile);
-    let requests = plan.cases.map_or(REQUESTS, |cases| cases.min(REQUESTS));
-    let meeting = match (signer.peer.signed(), verifier.peer.signed(), profile) {
-        (Some(signer), Some(verifier), Some(profile)) => meet(signer, verifier, profile, requests)?,
-        _ => Meeting { obstacle: Some("they share no profile".into()), ..Meeting::default() },
-    };
-    let of = meeting.passed + meeting.failures.len() as u64;
+    let [signer, verifier] = both.map(|(link, _)| link.info());
+    let mut shared = signer.clone();
+    shared.profiles.retain(|profile| verifier.profiles.contains(profile));
+    if let Some(profile) = shared.profile_for(plan.profile) {
+        both = both.map(|(link, _)| (link, profile));
+    }
+    let of = plan.cases.map_or(REQUESTS, |cases| cases.min(REQUESTS));
+    let Meeting { algorithm, setbacks } = meet(both, of)?;
+    let passed = of - setbacks.len() as u64;
     let mut failures: Vec<Failure> = Vec::new();
-    for blame in meeting.failures {
-        let peer =
-            if blame.case.op() == Op::Sign { &signer.info.name } else { &verifier.info.name };
-        let failure = failure(peer, blame, results);
+    for Setback { cause, case } in setbacks {
+        let failure = match cause {
+            Cause::Mismatch(title) => {
+                Failure { peer: None, side: None, title, behaviour: None, count: 1, case }
+            }
+            Cause::Fault(side @ Role::Signer, clue) => {
+                failure(&signer.name, side, clue, case, results)
+            }
+            Cause::Fault(side, clue) => failure(&verifier.name, side, clue, case, results),
+        };
         let is_same =
             |known: &&mut Failure| (known.side, &known.title) == (failure.side, &failure.title);
         match failures.iter_mut().find(is_same) {
@@ -59,18 +83,18 @@ fn pairing(
     }
     failures.sort_by_key(|failure| std::cmp::Reverse(failure.count));
     Ok(Pairing {
-        signer: signer.info.name.clone(),
-        verifier: verifier.info.name.clone(),
-        profile,
-        alg: meeting.algorithm.map(String::from),
-        passed: meeting.passed,
+        signer: signer.name.clone(),
+        verifier: verifier.name.clone(),
+        profile: Some(both[1].1),
+        alg: algorithm.map(String::from),
+        passed,
         of,
-        untried: meeting.obstacle.filter(|_| of == 0),
+        untried: None,
         failures,
     })
 }
 
-fn failure(peer: &str, Blame { side, clue, case }: Blame, results: &Results) -> Failure {
+fn failure(peer: &str, side: Role, clue: Clue, case: Case, results: &Results) -> Failure {
     let accounts_for_it = |behaviour: &&Behaviour| {
         let mut findings = behaviour.findings.iter().map(|&position| &results.findings[position]);
         match &clue {
@@ -104,5 +128,5 @@ fn failure(peer: &str, Blame { side, clue, case }: Blame, results: &Results) -> 
         }
     });
     let behaviour = behaviour.map(|behaviour| behaviour.id.clone());
-    Failure { peer: peer.into(), side, title, behaviour, count: 1, case }
+    Failure { peer: Some(peer.into()), side: Some(side), title, behaviour, count: 1, case }
 }

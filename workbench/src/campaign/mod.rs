@@ -3,6 +3,7 @@
 mod answered;
 mod checker;
 mod compared;
+mod comparison;
 mod conclusion;
 mod drive;
 mod feed;
@@ -19,6 +20,7 @@ pub(crate) mod results;
 mod roster;
 mod scope;
 pub(crate) mod targets;
+mod unusable;
 mod update;
 #[cfg(feature = "signing")]
 mod verifier_targets;
@@ -88,6 +90,8 @@ pub struct Campaign {
     pub(crate) given: Option<GivenInputs>,
     /// Nobody named the peers, so those that the run has no case for are left out.
     pub(crate) peers_are_optional: bool,
+    /// The errors of the peers that did not start, where the run goes on without them.
+    pub(crate) left_out: Vec<Error>,
     /// The profile that the user named. `plan` has its rules for bytes.
     #[cfg(feature = "signing")]
     pub(crate) policy: Option<Arc<Policy>>,
@@ -164,11 +168,16 @@ impl Campaign {
     }
 
     pub(crate) fn run_watched(self, watch: &mut dyn FnMut(Progress)) -> Result<Results, Error> {
-        let Self { tested, mut plan, baseline, given, peers_are_optional, .. } = self;
+        let Self { tested, mut plan, baseline, given, peers_are_optional, mut left_out, .. } = self;
         #[cfg(feature = "signing")]
         let tested = tested.into_iter().map(|it| it.under_profile(self.policy.as_ref()));
         #[cfg(feature = "signing")]
+        let tested = tested.filter_map(|it| plan.unless_left_out(it, &mut left_out).transpose());
+        #[cfg(feature = "signing")]
         let tested = tested.collect::<Result<Vec<_>, _>>()?;
+        if tested.is_empty() && !left_out.is_empty() {
+            return Err(left_out.remove(0));
+        }
         check_names(&tested)?;
         let deadline = plan.time.and_then(|time| Instant::now().checked_add(time));
         if let Some(deadline) = deadline {
@@ -178,7 +187,11 @@ impl Campaign {
         let mut runs =
             Vec::from_iter(tested.into_iter().map(|it| PeerRun::new(it, &baseline, &plan)));
         drop(baseline);
-        runs.iter().try_for_each(|run| run.check_baseline_applies().and(run.restore_terms()))?;
+        let are_several = runs.len() > 1;
+        for run in &mut runs {
+            run.digests = are_several.then(Default::default);
+            run.attempt(|run| run.check_baseline_applies().and(run.restore_terms()))?;
+        }
         let run = Run {
             version: env!("CARGO_PKG_VERSION").into(),
             seed: plan.seed,
@@ -195,7 +208,9 @@ impl Campaign {
         // A run that must stop still reports what it has seen.
         let finished = match asked {
             Ok(()) | Err(Error::Interrupted) => {
-                let all = Vec::from_par_iter(runs.par_iter_mut().map(findings::finish));
+                let all = Vec::from_par_iter(
+                    runs.par_iter_mut().map(|run| run.attempt(findings::finish)),
+                );
                 all.into_iter().collect::<Result<(), _>>().and(asked)
             }
             failed => failed,
@@ -206,8 +221,9 @@ impl Campaign {
             other => other?,
         }
         if !results.interrupted {
-            conclusion::check_compared(&runs, peers_are_optional)?;
+            conclusion::check_compared(&mut runs, peers_are_optional)?;
         }
+        unusable::set_aside(&mut runs, left_out, &mut results)?;
         runs.retain(|run| {
             let PeerReport { compared, skipped, .. } = conclusion::peer_report(run);
             !peers_are_optional || compared > 0 || skipped > 0

@@ -32,6 +32,10 @@ pub(super) struct PeerRun {
     pub lanes: BTreeMap<Place, Lane>,
     pub compared: BTreeMap<Op, Compared>,
     pub explainer: Explainer,
+    /// Only in a run of several peers.
+    pub digests: Option<super::comparison::Digests>,
+    /// Why the run goes on without it. Empty while it takes part.
+    pub left_out: Vec<Error>,
     #[cfg(feature = "signing")]
     pub examinations: BTreeMap<Place, crate::peer::signed::Examination>,
 }
@@ -46,6 +50,8 @@ impl PeerRun {
             plan: plan.clone(),
             lanes: BTreeMap::new(),
             compared: BTreeMap::new(),
+            digests: None,
+            left_out: Vec::new(),
             #[cfg(feature = "signing")]
             examinations: BTreeMap::new(),
         }
@@ -115,7 +121,10 @@ impl PeerRun {
     pub fn ask_recorded(&mut self, place: Place, cases: &[Arc<Posed>]) -> Result<(), Error> {
         let (lane, compared) =
             (self.lanes.get_mut(&place), self.compared.entry(place.1).or_default());
-        let watch = |answered: &Answered| compared.note(&answered.posed, &answered.reply());
+        let watch = |answered: &Answered| {
+            compared.note(&answered.posed, &answered.reply());
+            self.digests.iter_mut().for_each(|it| it.note(place, answered, None));
+        };
         lane.map_or(Ok(()), |lane| lane.ask_recorded(&self.tested, cases, watch))
     }
 
@@ -304,6 +313,9 @@ impl PeerRun {
             match was_sent.then(|| answers.next()).flatten() {
                 Some((answered, reply)) => {
                     compared.note(&answered.posed, reply);
+                    self.digests
+                        .iter_mut()
+                        .for_each(|it| it.note(place, answered, behaviour.as_deref()));
                     lane.note_unrecorded(answered, behaviour);
                 }
                 None => compared.hold_back(),

@@ -6,6 +6,7 @@ use crate::case::Op;
 use crate::gate::Update;
 use crate::selfcheck::laws::Violation;
 use crate::store::behaviour::{Answers, Gone};
+use crate::store::comparison::Comparison;
 use crate::store::file::Version;
 use crate::store::interop::Pairing;
 use crate::store::{Behaviour, CheckResult, Finding, Fixed, PeerReport};
@@ -37,12 +38,18 @@ pub struct Results {
     /// What went uncompared, and the like: whole sentences, which may quote a peer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) warnings: Vec<String>,
-    /// Only in a run of several peers.
+    /// One for each two peers of a run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) comparisons: Vec<Comparison>,
+    /// Only from earlier releases.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) answers: Vec<Answers>,
     /// Only from `sigdiff interop`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) interop: Vec<Pairing>,
+    /// For each peer that `sigdiff interop` went on without, why it cannot be used.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) left_out: Vec<String>,
     /// Baseline entries that no longer reproduce.
     #[serde(default)]
     pub fixed: Vec<Fixed>,

@@ -94,13 +94,11 @@ fn campaign(
     if let (Some(path), None) = (args.inputs.first(), given.peek()) {
         return Err(Error::file(path, "there is no input in it"));
     }
-    let campaign = args.run.campaign(stored, server.map(Server::link))?;
+
     let Args { time, seed, shard, is_interop: interop, .. } = *args;
-    Ok(Campaign {
-        plan: Plan { cases, time, seed, shard, interop, ..campaign.plan },
-        given: (!args.inputs.is_empty()).then(|| Box::new(given) as _),
-        ..campaign
-    })
+    let plan = Plan { cases, time, seed, shard, interop, ..Plan::default() };
+    let campaign = args.run.campaign(stored, server.map(Server::link), plan)?;
+    Ok(Campaign { given: (!args.inputs.is_empty()).then(|| Box::new(given) as _), ..campaign })
 }
 
 /// The bar shows only on a terminal. Rates go to standard error, so the report itself is reproducible.

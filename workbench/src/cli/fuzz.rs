@@ -58,7 +58,7 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
     }
     let stored = corpus.as_deref().map(read_corpus).transpose()?.unwrap_or_default();
     let baseline = run.prepare(&Vec::from_iter(stored.iter().map(|it| it.path.clone())))?;
-    let campaign = run.campaign(baseline, None)?;
+    let campaign = run.campaign(baseline, None, Plan::default())?;
     let tracers = campaign.tested.iter().filter_map(|tested| tested.peer.tracer());
     tracers.for_each(|tracer| tracer.name_packages(&cover));
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::seconds;
+use crate::campaign::Plan;
 use crate::peer::builtin::builtin_peers;
 use crate::peer::child::{Bounds, ChildPeer};
 use crate::peer::{Link, in_process, with_keys};
@@ -37,6 +38,15 @@ impl PeerFlags {
 
     /// The peers named, started.
     pub fn start(&self) -> Result<Vec<Arc<dyn Link>>, Error> {
+        self.start_for(&Plan::default(), &mut Vec::new())
+    }
+
+    /// As `start`. A command that `plan` can do without may join `left_out` instead.
+    fn start_for(
+        &self,
+        plan: &Plan,
+        left_out: &mut Vec<Error>,
+    ) -> Result<Vec<Arc<dyn Link>>, Error> {
         let mut links = Vec::new();
         for (position, name) in self.names.iter().enumerate() {
             if !self.names[..position].contains(name) {
@@ -49,26 +59,28 @@ impl PeerFlags {
         let bounds =
             Bounds { start: self.start_timeout, answer: self.timeout, line_bytes: self.max_line };
         for command in &self.commands {
-            links.push(with_keys(Arc::new(ChildPeer::start(command, bounds)?)));
+            let child = plan.unless_left_out(ChildPeer::start(command, bounds), left_out)?;
+            links.extend(child.map(|child| with_keys(Arc::new(child))));
         }
         Ok(links)
     }
 
     /// The peers named and `server`, or else all built-in ones.
     pub fn start_beside(&self, server: Option<Arc<dyn Link>>) -> Result<Vec<Arc<dyn Link>>, Error> {
-        match server {
-            Some(server) => Ok([self.start()?, vec![server]].concat()),
-            None => self.start_or_builtin(),
-        }
+        self.start_usable(server, &Plan::default(), &mut Vec::new())
     }
 
-    /// The peers named, or else all built-in ones.
-    fn start_or_builtin(&self) -> Result<Vec<Arc<dyn Link>>, Error> {
-        if self.is_empty() {
-            Ok(builtin_peers().into_iter().map(in_process).collect())
-        } else {
-            self.start()
+    /// As `start_beside`, less the commands that `plan` leaves out.
+    pub fn start_usable(
+        &self,
+        server: Option<Arc<dyn Link>>,
+        plan: &Plan,
+        left_out: &mut Vec<Error>,
+    ) -> Result<Vec<Arc<dyn Link>>, Error> {
+        if self.is_empty() && server.is_none() {
+            return Ok(builtin_peers().into_iter().map(in_process).collect());
         }
+        Ok(self.start_for(plan, left_out)?.into_iter().chain(server).collect())
     }
 }
 

@@ -48,6 +48,7 @@ pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
     let mut gaps = gaps::missing_shards(&all);
     let merged = merge::merge(all);
     gaps.extend(gaps::interruption(&merged).or_else(|| gaps::idleness(&merged)));
+    gaps.extend(gaps::left_out(&merged));
     let outcome = args.output.emit(&merged, &gaps)?;
     if gaps.is_empty() {
         return Ok(outcome);

@@ -65,11 +65,13 @@ impl RunFlags {
         &self,
         stored: Option<Baseline>,
         server: Option<Arc<dyn Link>>,
+        plan: Plan,
     ) -> Result<Campaign, Error> {
         let peers_are_optional =
             self.peers.is_empty() && server.is_none() && self.between.is_empty();
         interrupt::install();
-        let links = self.peers.start_beside(server)?;
+        let mut left_out = Vec::new();
+        let links = self.peers.start_usable(server, &plan, &mut left_out)?;
         // A command that takes a built-in peer's name does not inherit its findings.
         let is_builtin = |name: &str| links.iter().any(|link| link.arguments() == ["--peer", name]);
         let baseline = stored.unwrap_or_else(|| Baseline::builtin().of_peers(is_builtin));
@@ -93,17 +95,29 @@ impl RunFlags {
             profile: self.profile.as_ref().map(|policy| policy.bytes),
             is_for_accept: self.accept,
             is_never_accepted: !self.accept,
-            ..Plan::default()
+            ..plan
         };
         let policy = self.profile.clone();
-        Ok(Campaign { tested, plan, policy, baseline, peers_are_optional, ..Campaign::default() })
+        Ok(Campaign {
+            tested,
+            plan,
+            policy,
+            baseline,
+            peers_are_optional,
+            left_out,
+            ..Campaign::default()
+        })
     }
 
     /// Writes the reports, and the baseline if the run is to be accepted.
     pub fn conclude(&self, results: &Results) -> Result<Outcome, Error> {
-        let outcome = self.output.emit(results, gaps::interruption(results).as_slice())?;
+        let gaps = gaps::interruption(results).into_iter().chain(gaps::left_out(results));
+        let outcome = self.output.emit(results, &Vec::from_iter(gaps))?;
         if results.interrupted {
             return Err(Error::Interrupted);
+        }
+        if !results.left_out.is_empty() {
+            return Ok(Outcome::Incomplete);
         }
         let Some(path) = self.baseline.as_ref().filter(|_| self.accept) else { return Ok(outcome) };
         print_lines(&[accept::write(path, results)?])?;

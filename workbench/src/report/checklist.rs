@@ -8,12 +8,7 @@ use crate::support::text::brief;
 const WIDTH: usize = 100;
 const LONGEST_WHY: usize = 160;
 
-/// One peer's rows, as a page shows them.
-pub(super) struct Table {
-    pub peer: String,
-    pub rows: Vec<Row>,
-}
-
+/// One check, as a page shows it.
 pub(super) struct Row {
     pub id: String,
     pub title: String,
@@ -56,18 +51,14 @@ pub(super) fn lines(checks: &[CheckResult]) -> Vec<String> {
     lines
 }
 
-pub(super) fn tables(checks: &[CheckResult]) -> Vec<Table> {
-    let row = |check: &&CheckResult| Row {
+pub(super) fn rows<'a>(checks: impl Iterator<Item = &'a CheckResult>) -> Vec<Row> {
+    let row = |check: &CheckResult| Row {
         id: brief(&check.id, 40),
         title: brief(&check.title, LONGEST_WHY),
         result: word(check.result),
         why: brief(check.why.as_deref().unwrap_or_default(), LONGEST_WHY),
     };
-    let table = |own: Vec<&CheckResult>| Table {
-        peer: peer_name(&own[0].peer),
-        rows: own.iter().map(row).collect(),
-    };
-    grouped_by(Vec::from_iter(checks), |check| &check.peer).into_iter().map(table).collect()
+    checks.map(row).collect()
 }
 
 /// Of several runs' rows for one peer and check, the worst that was run.
@@ -76,10 +67,10 @@ pub(super) fn merged(checks: Vec<CheckResult>) -> Vec<CheckResult> {
     alike.into_iter().filter_map(|rows| rows.into_iter().min_by_key(|it| it.result)).collect()
 }
 
-const ORDER: [CheckStatus; 4] =
+pub(super) const ORDER: [CheckStatus; 4] =
     [CheckStatus::Failed, CheckStatus::NotRun, CheckStatus::Allowed, CheckStatus::Passed];
 
-fn word(status: CheckStatus) -> &'static str {
+pub(super) fn word(status: CheckStatus) -> &'static str {
     match status {
         CheckStatus::Failed => "failed",
         CheckStatus::NotRun => "not run",

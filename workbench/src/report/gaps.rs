@@ -11,6 +11,10 @@ pub(crate) fn interruption(results: &Results) -> Option<String> {
     results.interrupted.then(|| "the run was interrupted before its cases were spent".into())
 }
 
+pub(crate) fn left_out(results: &Results) -> impl Iterator<Item = String> {
+    results.left_out.iter().map(|why| crate::support::text::brief(&why.replace('\n', " "), 600))
+}
+
 pub(crate) fn idleness(results: &Results) -> Option<String> {
     results.peers.iter().all(|peer| peer.compared == 0).then(|| "nothing was compared".into())
 }

@@ -2,6 +2,8 @@
 
 mod comparison;
 mod grid;
+mod parts;
+mod prose;
 mod section;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,7 +13,7 @@ use sigdiff_core::{Rule, Standing};
 
 use super::style::{counted, grouped};
 use super::summary::{self, Counts};
-use super::{checklist, interop, sources, view};
+use super::{interop, sources, view};
 use crate::campaign::Results;
 use crate::campaign::results::Run;
 use crate::judge::rulebook;
@@ -26,24 +28,24 @@ const WIDTH: usize = 400;
 #[template(path = "report.html")]
 struct Page<'a> {
     headline: String,
+    /// Those that no section has.
     warnings: Vec<String>,
     caveats: Vec<&'static str>,
     sections: &'a [Section<'a>],
     rules: Vec<RuleRow>,
     kinds: Vec<(Kind, &'static str)>,
     grids: Vec<grid::Grid<'a>>,
-    comparison: Vec<comparison::Row>,
-    /// Results of an earlier release hold a peer's answer only where it is a finding.
-    has_all_answers: bool,
+    pairs: Vec<comparison::Pair>,
+    parts: Vec<&'static str>,
+    gate: Option<String>,
     runs: String,
     interop: Option<interop::Table<'a>>,
-    checklists: Vec<checklist::Table>,
 }
 
 impl Page<'_> {
     /// The id of the entry that shows the behaviour behind a failure.
     fn entry_of(&self, failure: &Failure) -> Option<&str> {
-        let key = (&*failure.peer, failure.behaviour.as_deref()?);
+        let key = (failure.peer.as_deref()?, failure.behaviour.as_deref()?);
         let mut entries = self.sections.iter().flat_map(|section| &section.entries);
         entries.find(|entry| entry.ranked.behaviour.key() == key).map(|entry| &*entry.id)
     }
@@ -60,7 +62,9 @@ struct RuleRow {
 /// `gaps` say why the results are not whole.
 pub(crate) fn render(results: &Results, gaps: &[String]) -> String {
     let ranked = summary::ranked(results);
-    let sections = section::all(results, &ranked);
+    let mut warnings = summary::warnings(results, gaps);
+    let sections = section::all(results, &ranked, &mut warnings);
+    let cards = || sections.iter().flat_map(|it| &it.entries).flat_map(|it| &it.cards);
     let kinds: BTreeSet<_> = results.findings.iter().map(|finding| finding.kind).collect();
     let are_several = sections.len() > 1;
     let page = Page {
@@ -68,17 +72,19 @@ pub(crate) fn render(results: &Results, gaps: &[String]) -> String {
             [only] => only.verdict.clone(),
             _ => headline(results, Counts::of(&ranked)),
         },
-        warnings: summary::warnings(results, gaps),
+        warnings,
         caveats: view::fairness(results),
         sections: &sections,
         rules: rules(results),
         kinds: kinds.into_iter().map(|kind| (kind, view::kind_meaning(kind))).collect(),
         grids: if are_several { grid::all(&sections) } else { Vec::new() },
-        comparison: if are_several { comparison::rows(results, &ranked) } else { Vec::new() },
-        has_all_answers: !results.answers.is_empty() || results.findings.is_empty(),
+        pairs: comparison::pairs(results, &sections),
+        parts: parts::names()
+            .filter(|name| cards().any(|card| card.parts.contains(name)))
+            .collect(),
+        gate: summary::gate(results),
         runs: runs(results),
         interop: interop::Table::of(results),
-        checklists: checklist::tables(&results.checks),
     };
     page.render().expect("writing to a string cannot fail")
 }

@@ -7,7 +7,7 @@ use crate::store::interop::{Failure, Pairing};
 use crate::support::text::brief;
 
 pub(super) const MEANING: &str = "The share of ordinary requests that pass, from each signer (row) \
-to each verifier (column), on the components and an algorithm that both support.";
+    to each verifier (column). The signer is asked for what the verifier demands.";
 
 pub(super) struct Table<'a> {
     pub verifiers: Vec<String>,
@@ -42,31 +42,23 @@ pub(super) fn share(pairing: &Pairing) -> String {
     }
 }
 
-/// What was tried, or why nothing was.
 pub(super) fn circumstances(pairing: &Pairing) -> String {
-    match (&pairing.untried, pairing.profile.zip(pairing.alg.as_ref())) {
-        (None, Some((profile, alg))) => {
-            format!(
-                "{} of {} pass, under {profile} with {}",
-                pairing.passed,
-                pairing.of,
-                brief(alg, 40)
-            )
-        }
-        (why, _) => {
-            format!("Not tried: {}", brief(why.as_deref().unwrap_or("no request fits both"), 200))
-        }
+    if let Some(why) = &pairing.untried {
+        return format!("Not tried: {}", brief(why, 200));
     }
+    let profile = pairing.profile.map(|profile| format!(", under {profile}")).unwrap_or_default();
+    let alg =
+        pairing.alg.as_ref().map(|alg| format!(" with {}", brief(alg, 40))).unwrap_or_default();
+    format!("{} of {} pass{profile}{alg}", pairing.passed, pairing.of)
 }
 
 /// Whose fault, and what it is.
 pub(super) fn blame(failure: &Failure) -> String {
-    format!(
-        "{} as {}: {}",
-        peer_name(&failure.peer),
-        failure.side.name(),
-        brief(&failure.title, 160)
-    )
+    let title = brief(&failure.title, 160);
+    match failure.peer.as_ref().zip(failure.side) {
+        Some((peer, side)) => format!("{} as {}: {title}", peer_name(peer), side.name()),
+        None => title,
+    }
 }
 
 pub(super) fn lines(results: &Results) -> Vec<String> {
@@ -89,30 +81,8 @@ pub(super) fn lines(results: &Results) -> Vec<String> {
         (1..).zip(&verifiers).map(|(number, name)| paint(QUIET, format!("{number:>3}  {name}"))),
     );
 
-    let failures = results
-        .interop
-        .iter()
-        .flat_map(|pairing| pairing.failures.iter().map(move |it| (pairing, it)));
-    let mut faults = grouped_by(failures, |(_, failure)| blame(failure));
-    faults.sort_by_key(|fault| {
-        std::cmp::Reverse(fault.iter().map(|(_, it)| u128::from(it.count)).sum::<u128>())
-    });
-    lines.extend((!faults.is_empty()).then(|| paint(STRONG, "\nAt fault")));
-    for fault in faults {
-        let other = |(pairing, failure): &(&Pairing, &Failure)| {
-            let other = if failure.side == sigdiff_core::Role::Signer {
-                &pairing.verifier
-            } else {
-                &pairing.signer
-            };
-            format!("{} ({} of {})", peer_name(other), failure.count, pairing.of)
-        };
-        lines.push(format!("  {}", blame(fault[0].1)));
-        lines.push(paint(
-            QUIET,
-            format!("    fails with {}", Vec::from_iter(fault.iter().map(other)).join(", ")),
-        ));
-    }
+    lines.extend(reasons(results, "At fault", |failure| failure.peer.is_some()));
+    lines.extend(reasons(results, "Nobody at fault", |failure| failure.peer.is_none()));
     let untried =
         grouped_by(results.interop.iter().filter(|it| it.of == 0), |it| circumstances(it));
     lines.extend((!untried.is_empty()).then(String::new));
@@ -124,5 +94,37 @@ pub(super) fn lines(results: &Results) -> Vec<String> {
         lines.push(paint(QUIET, format!("{} ({pairs}).", circumstances(alike[0]))));
     }
     lines.push(String::new());
+    lines
+}
+
+/// Each reason once, the commonest first, with the pairs that fail for it.
+fn reasons(results: &Results, heading: &str, is_meant: fn(&Failure) -> bool) -> Vec<String> {
+    let failures = results
+        .interop
+        .iter()
+        .flat_map(|pairing| pairing.failures.iter().map(move |it| (pairing, it)));
+    let mut reasons = grouped_by(failures.filter(|(_, it)| is_meant(it)), |(_, it)| blame(it));
+    reasons.sort_by_key(|alike| {
+        std::cmp::Reverse(alike.iter().map(|(_, it)| u128::from(it.count)).sum::<u128>())
+    });
+    let mut lines =
+        Vec::from_iter((!reasons.is_empty()).then(|| paint(STRONG, format!("\n{heading}"))));
+    for alike in reasons {
+        let pair = |(pairing, failure): &(&Pairing, &Failure)| {
+            let [signer, verifier] =
+                [&pairing.signer, &pairing.verifier].map(|name| peer_name(name));
+            let who = match failure.side {
+                Some(sigdiff_core::Role::Signer) => format!("to {verifier}"),
+                Some(_) => format!("from {signer}"),
+                None => format!("{signer} to {verifier}"),
+            };
+            format!("{who} ({} of {})", failure.count, pairing.of)
+        };
+        lines.push(format!("  {}", blame(alike[0].1)));
+        lines.push(paint(
+            QUIET,
+            format!("    {}", Vec::from_iter(alike.iter().map(pair)).join(", ")),
+        ));
+    }
     lines
 }

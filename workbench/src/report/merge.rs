@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::summary::grouped_by;
 use crate::campaign::{GateCounts, Results};
 use crate::store::behaviour::Answers;
+use crate::store::comparison::{Comparison, Difference};
 
 /// Counts add up, and a behaviour or cause that several runs found stands once. The behaviours of
 /// each must be [`consistent`].
@@ -40,6 +41,8 @@ pub(crate) fn merge(all: Vec<Results>) -> Results {
         merged.warnings.extend(results.warnings);
         merged.answers.extend(results.answers);
         merged.interop.extend(results.interop);
+        merged.comparisons.extend(results.comparisons);
+        merged.left_out.extend(results.left_out);
     }
     merged.checks = super::checklist::merged(merged.checks);
     merged.cases.sort_by_key(|tally| tally.op);
@@ -48,7 +51,9 @@ pub(crate) fn merge(all: Vec<Results>) -> Results {
     merged.interop.retain(|pairing| met.insert((pairing.signer.clone(), pairing.verifier.clone())));
     let mut warned = HashSet::new();
     merged.warnings.retain(|warning| warned.insert(warning.clone()));
+    merged.left_out.retain(|why| warned.insert(why.clone()));
     keep_what_no_run_found(&mut merged);
+    merged.comparisons = summed(merged.comparisons);
     merged.answers = joined(merged.answers);
     merged
 }
@@ -90,6 +95,28 @@ fn keep_what_no_run_found(merged: &mut Results) {
     let titles = merged.behaviours.iter().map(|one| (one.peer.clone(), one.title.clone()));
     let mut titles: HashSet<_> = titles.collect();
     merged.gone.retain(|gone| titles.insert((gone.peer.clone(), gone.title.clone())));
+}
+
+fn summed(all: Vec<Comparison>) -> Vec<Comparison> {
+    let add_difference = |sum: Difference, other: Difference| Difference {
+        count: sum.count.saturating_add(other.count),
+        ..sum
+    };
+    let add = |sum: Comparison, other: Comparison| {
+        let by =
+            grouped_by([sum.by, other.by].concat(), |it| (it.peer.clone(), it.behaviour.clone()));
+        Comparison {
+            peers: sum.peers,
+            shared: sum.shared.saturating_add(other.shared),
+            differing: sum.differing.saturating_add(other.differing),
+            by: by
+                .into_iter()
+                .filter_map(|alike| alike.into_iter().reduce(add_difference))
+                .collect(),
+        }
+    };
+    let groups = grouped_by(all, |comparison| comparison.peers.clone());
+    groups.into_iter().filter_map(|group| group.into_iter().reduce(add)).collect()
 }
 
 fn joined(all: Vec<Answers>) -> Vec<Answers> {

@@ -99,8 +99,8 @@ pub(crate) struct Gone {
     pub title: String,
 }
 
-/// Every peer's answer to the case of a finding, so that two peers can be compared with each
-/// other. A peer that skips the case, or was not asked under that profile, is left out.
+/// Every peer's answer to the case of a finding, which earlier releases stored. A peer that skips
+/// the case, or was not asked under that profile, is left out.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Answers {
     pub case: Case,

@@ -15,8 +15,8 @@ pub(crate) struct Pairing {
     pub profile: Option<Profile>,
     pub alg: Option<String>,
     pub passed: u64,
-    /// The requests that both could be given. With none, `untried` says why.
     pub of: u64,
+    /// Only from earlier releases, where `of` is 0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub untried: Option<String>,
     /// The commonest first. Their counts add up to the requests that did not pass.
@@ -27,10 +27,11 @@ pub(crate) struct Pairing {
 /// Requests that failed for one reason.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Failure {
-    /// The peer at fault.
-    pub peer: String,
-    #[serde(with = "named")]
-    pub side: Role,
+    /// The peer at fault. None where the two do not fit, and neither is wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peer: Option<String>,
+    #[serde(default, with = "named::optional", skip_serializing_if = "Option::is_none")]
+    pub side: Option<Role>,
     pub title: String,
     /// The `id` of that peer's behaviour, where the run found it too.
     #[serde(skip_serializing_if = "Option::is_none")]

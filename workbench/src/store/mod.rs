@@ -2,6 +2,7 @@
 
 pub(crate) mod behaviour;
 mod check;
+pub(crate) mod comparison;
 pub(crate) mod file;
 pub(crate) mod interop;
 pub(crate) mod results;

@@ -20,7 +20,7 @@ const SIMPLEST: u64 = 500;
 
 /// The place of a case in the suite. Baselines hold these, so a number keeps its case in every
 /// later release: the suite only grows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Number(pub u32);
 
 /// Where a case comes from.

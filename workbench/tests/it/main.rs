@@ -6,6 +6,7 @@ mod builtin;
 mod check;
 mod checks;
 mod child;
+mod comparison;
 mod endpoint;
 mod explain;
 mod false_passes;

@@ -1,5 +1,7 @@
 //! `sign` and `verify`, and `interop`. A mock is `sigdiff serve` whose requests or answers `sed` edits.
 
+mod interop;
+
 use serde_json::{Value, json};
 
 use crate::{Scratch, findings};
@@ -92,42 +94,6 @@ fn a_stored_finding_has_no_key_time_or_nonce_and_replays() {
 fn what_a_peer_skips_is_listed_once_and_is_no_finding() {
     let peer = mock("narrow", r#"/@scheme/s/"op":"[a-z]*"/"op":"none"/"#, "");
     Scratch::new().run(RUN, &[&peer]).exits(0).says("skips, and was not compared on: @scheme.");
-}
-
-#[test]
-fn interop_traces_each_failing_cell_to_a_behaviour_of_the_peer_at_fault() {
-    let scratch = Scratch::new();
-    let peers = ["--peer-cmd", &right(), "--peer-cmd", &without_query()];
-    let results = scratch.results(1, "interop --cases 60 --html page.html", &peers);
-    let cells = results["interop"].as_array().unwrap();
-    assert_eq!(cells.len(), 4);
-    for cell in cells {
-        let failures = cell["failures"].as_array().unwrap();
-        if cell["signer"] == cell["verifier"] {
-            assert_eq!((&cell["passed"], &cell["of"]), (&json!(60), &json!(60)), "{cell}");
-            continue;
-        }
-        let [failure] = &failures[..] else { panic!("{cell}") };
-        let side = if cell["signer"] == "no-query" { "signer" } else { "verifier" };
-        assert_eq!((&failure["peer"], &failure["side"]), (&json!("no-query"), &json!(side)));
-        assert_eq!(failure["behaviour"], behaviours(&results)[0]["id"]);
-        assert_eq!(cell["passed"].as_u64().unwrap() + failure["count"].as_u64().unwrap(), 60);
-    }
-    assert!(scratch.read("page.html").contains("Who can talk to whom"));
-    scratch.run("report results.json", &[]).says("no-query as verifier");
-}
-
-#[test]
-fn interop_leaves_a_request_out_only_if_the_verifier_holds_to_its_terms() {
-    let name = r#""name":"lenient""#;
-    let lenient =
-        mock("lenient", "", "").replace(name, &format!(r#"{name},"requires":{{"label":"own"}}"#));
-    let unlabelled = mock("unlabelled", r#"s/,"label":"own"//"#, "");
-    let peers = ["--peer-cmd", &unlabelled, "--peer-cmd", &lenient];
-    let results = Scratch::new().results(0, "interop --cases 20", &peers);
-    for cell in results["interop"].as_array().unwrap() {
-        assert_eq!((&cell["passed"], &cell["of"]), (&json!(20), &json!(20)), "{cell}");
-    }
 }
 
 #[test]

@@ -20,25 +20,26 @@ use crate::http::Body;
 use crate::profile::{Demand, Evidence, Rules, Source};
 use crate::readings::Applied;
 use crate::signing::Algorithm;
+use crate::suite::checks::edits::now;
 use crate::support::error::Error;
 
 /// What came of one pair.
-#[derive(Default)]
 pub(crate) struct Meeting {
     pub algorithm: Option<&'static str>,
-    pub passed: u64,
     /// One for each request that did not pass.
-    pub failures: Vec<Blame>,
-    /// Why the pair, or the last request that was left out, could not be tried.
-    pub obstacle: Option<String>,
+    pub setbacks: Vec<Setback>,
 }
 
-/// Whose fault a failed request is, and what is known of the fault.
-pub(crate) struct Blame {
-    pub side: Role,
-    pub clue: Clue,
-    /// The request, as a case of that side's operation.
+pub(crate) struct Setback {
+    pub cause: Cause,
+    /// The request, as a case of the operation at fault.
     pub case: Case,
+}
+
+pub(crate) enum Cause {
+    Fault(Role, Clue),
+    /// Why the two do not fit. Neither is wrong.
+    Mismatch(String),
 }
 
 pub(crate) enum Clue {
@@ -50,8 +51,10 @@ pub(crate) enum Clue {
 
 struct Party<'a> {
     wire: Wire<'a>,
+    profile: Profile,
     terms: Terms,
-    start: Case,
+    /// None if it fails on the plainest request. It may still work with its own kind.
+    start: Option<Case>,
     quirks: Quirks,
 }
 
@@ -64,106 +67,65 @@ struct Pair<'a> {
     tolerated: Vec<String>,
 }
 
-enum Passage {
-    Passed,
-    Failed(Box<Blame>),
-    LeftOut(String),
-}
-
-/// Tries the first `requests` ordinary requests.
-pub(crate) fn meet(
-    signer: &SignedLink,
-    verifier: &SignedLink,
-    profile: Profile,
-    requests: u64,
-) -> Result<Meeting, Error> {
-    let hindered = |why: String| Ok(Meeting { obstacle: Some(why), ..Meeting::default() });
-    let mut shared = signer.algorithms(profile)?;
-    let theirs = verifier.algorithms(profile)?;
+/// Puts the first `requests` ordinary requests from the first of `both` to the second.
+pub(crate) fn meet(both: [(&SignedLink, Profile); 2], requests: u64) -> Result<Meeting, Error> {
+    let [(signer, signers), (verifier, verifiers)] = both;
+    let mut shared = signer.algorithms(signers)?;
+    let theirs = verifier.algorithms(verifiers)?;
     shared.retain(|algorithm| theirs.contains(algorithm));
-    let sides = [signer.side(Op::Sign, profile)?, verifier.side(Op::Verify, profile)?];
-    let parties = [Party::of(signer, &sides[0]), Party::of(verifier, &sides[1])];
-    let [Some(signer), Some(verifier)] = parties else {
-        return hindered("one of them fails on the plainest request".into());
-    };
-    let mut pair = match joined(&signer.terms, &verifier.terms) {
-        Ok(terms) => Pair { signer, verifier, terms, tolerated: Vec::new() },
-        Err(why) => return hindered(why),
-    };
-    let Some(algorithm) = pair.choose(&shared)? else {
-        return hindered("they share no algorithm".into());
-    };
-    let mut meeting = Meeting { algorithm: Some(algorithm.name()), ..Meeting::default() };
+    let sides = [signer.side(Op::Sign, signers)?, verifier.side(Op::Verify, verifiers)?];
+    let [signer, verifier] = [0, 1].map(|at| Party::of(both[at], &sides[at]));
+    let terms = joined(&signer.terms, &verifier.terms);
+    let mut pair = Pair { signer, verifier, terms, tolerated: Vec::new() };
+    let algorithm = pair.choose(&shared)?;
+    let mut usable = algorithm.ok_or("They share no algorithm");
+    let mut setbacks = Vec::new();
     for number in 0..requests {
         let case =
-            pair.terms.fit_ordinary(&ordinary_case(number, Op::Sign, profile, &[Role::Signer]));
-        match pair.exchange(&with_alg(&case, algorithm))? {
-            Passage::Passed => meeting.passed += 1,
-            Passage::LeftOut(why) => meeting.obstacle = Some(why),
-            Passage::Failed(blame) => {
-                let is_fatal = matches!(&blame.clue, Clue::Answer(answer) if answer.is_fatal());
-                meeting.failures.push(*blame);
-                if is_fatal {
-                    break;
-                }
-            }
+            pair.terms.fit_ordinary(&ordinary_case(number, Op::Sign, signers, &[Role::Signer]));
+        setbacks.extend(match usable {
+            Ok(algorithm) => pair.exchange(&with_alg(&case, algorithm))?,
+            Err(why) => Some(Setback { cause: Cause::Mismatch(why.into()), case }),
+        });
+        if let Some(Setback { cause: Cause::Fault(_, Clue::Answer(answer)), .. }) = setbacks.last()
+            && answer.is_fatal()
+        {
+            usable = Err("Not sent, since one of them died or hung on an earlier request");
         }
     }
-    // Where no signature could be tried, the signer's few refusals are no share of anything.
-    let is_unsigned = |blame: &Blame| {
-        blame.side == Role::Signer && matches!(blame.clue, Clue::Answer(Answer::Reject { .. }))
-    };
-    if meeting.passed == 0 && meeting.obstacle.is_some() && meeting.failures.iter().all(is_unsigned)
-    {
-        meeting.failures.clear();
-    }
-    Ok(meeting)
+    Ok(Meeting { algorithm: algorithm.map(|it| it.name()), setbacks })
 }
 
-fn joined(signer: &Terms, verifier: &Terms) -> Result<Terms, String> {
-    for (needy, other, who, whom) in
-        [(verifier, signer, "verifier", "signer"), (signer, verifier, "signer", "verifier")]
-    {
-        let lack = |demand: &Demand| match demand {
-            Demand::Cover(any) => {
-                let lacks = any.iter().map(|wanted| other.lack_in(&wanted.under("sig1")));
-                lacks.collect::<Option<Vec<_>>>()?.pop()
-            }
-            Demand::Param { name, .. } => other.lacking.get(name).cloned(),
-            _ => None,
-        };
-        if let Some(name) = needy.demands.always().find_map(lack) {
-            return Err(format!("the {who} needs {name}, which the {whom} does not support"));
-        }
-    }
-    // The verifier's rules come first, and so its label and its values hold.
+/// The verifier's rules come first, and so its label and its values hold.
+fn joined(signer: &Terms, verifier: &Terms) -> Terms {
     let mut terms = Terms { of_transport: signer.of_transport.clone(), ..verifier.clone() };
+    terms.fixed_list = terms.fixed_list.or_else(|| signer.fixed_list.clone());
     terms.lacking.extend(signer.lacking.iter().cloned());
     terms.demands.rules.extend(signer.demands.rules.iter().cloned());
-    Ok(terms)
+    terms
 }
 
 impl<'a> Party<'a> {
-    fn of(link: &'a SignedLink, side: &'a Side) -> Option<Self> {
+    fn of((link, profile): (&'a SignedLink, Profile), side: &'a Side) -> Self {
         let (wire, terms) = (side.wire(link.way()), side.terms.clone());
-        let start = side.start.as_ref()?.with_signed(Signed::default());
-        Some(Self { wire, terms, start, quirks: side.memory().quirks.clone() })
+        let start = side.start.as_ref().map(|start| start.with_signed(Signed::default()));
+        Self { wire, profile, terms, start, quirks: side.memory().quirks.clone() }
     }
 
     /// None if it skips the algorithm.
     fn is_right_with(&self, algorithm: Algorithm) -> Result<Option<bool>, Error> {
-        let seen = self.wire.ask_one(
-            &self.start,
-            &mut self.quirks.with(algorithm, None),
-            Effort::Known,
-        )?;
+        let Some(start) = &self.start else { return Ok(Some(false)) };
+        let seen =
+            self.wire.ask_one(start, &mut self.quirks.with(algorithm, None), Effort::Known)?;
         Ok((!matches!(seen.answer, Answer::Skip(_))).then(|| seen.holds()))
     }
 
     fn adopt(&mut self, algorithm: Algorithm) -> Result<(), Error> {
         self.quirks = self.quirks.with(algorithm, None);
-        if self.is_right_with(algorithm)? == Some(false) {
-            let mistake = self.wire.find_mistake(&self.start, &self.quirks)?;
+        if let Some(start) = &self.start
+            && self.is_right_with(algorithm)? == Some(false)
+        {
+            let mistake = self.wire.find_mistake(start, &self.quirks)?;
             self.quirks = self.quirks.with(algorithm, mistake);
         }
         Ok(())
@@ -171,7 +133,7 @@ impl<'a> Party<'a> {
 
     fn mistake(&self) -> Option<Clue> {
         let mistake = self.quirks.mistakes.get(&self.quirks.algorithm)?;
-        let id = behaviour_of_mistake(self.start.op(), &mistake.name);
+        let id = behaviour_of_mistake(self.start.as_ref()?.op(), &mistake.name);
         Some(Clue::Failure(id, format!("Its form of a signature {}", mistake.what)))
     }
 }
@@ -193,10 +155,11 @@ impl Pair<'_> {
         Ok(Some(algorithm))
     }
 
-    fn exchange(&mut self, case: &Case) -> Result<Passage, Error> {
-        let signers = |clue| {
-            Ok(Passage::Failed(Box::new(Blame { side: Role::Signer, clue, case: case.clone() })))
-        };
+    /// None if the request passes.
+    fn exchange(&mut self, case: &Case) -> Result<Option<Setback>, Error> {
+        let failed = |cause| Ok(Some(Setback { cause, case: case.clone() }));
+        let signers = |clue| failed(Cause::Fault(Role::Signer, clue));
+        let mismatched = |why| failed(Cause::Mismatch(why));
         // The verifier's transport says where the request goes.
         let wire = Wire {
             demands: &self.terms.demands,
@@ -205,35 +168,37 @@ impl Pair<'_> {
         };
         let live = match LiveRequest::new(wire, case, self.signer.quirks.algorithm) {
             Ok(live) => live,
-            Err(why) => return Ok(Passage::LeftOut(why)),
+            Err(why) => return mismatched(format!("It cannot be sent: {why}")),
         };
         let request = live.to_sign().expect("a fitted list can be wished for");
         let answer = self.signer.wire.send_one(request.clone())?;
-        let output = match &answer {
-            Answer::Skip(why) => {
-                return Ok(Passage::LeftOut(format!("the signer skips it: {why}")));
+        let output = match (&answer, lack(&self.verifier.terms, &self.signer.terms)) {
+            (Answer::Ok(output), _) => output.clone(),
+            (Answer::Skip(_) | Answer::Reject { .. }, Some(name)) => {
+                return mismatched(format!(
+                    "The verifier needs {name}, which the signer does not support"
+                ));
             }
-            Answer::Ok(output) => output.clone(),
+            (Answer::Skip(why), _) => return mismatched(format!("The signer skips it: {why}")),
             _ => return signers(Clue::Answer(answer)),
         };
         let sent = match Sent::of(&live, &output) {
             Ok(sent) => sent,
             Err(what) => return signers(Clue::Answer(Answer::described(what))),
         };
-        let mismatch = self.mismatch(&sent).filter(|why| !self.tolerated.contains(why));
+        let mismatches = self.mismatches(&sent);
         let answer = verdict(self.verifier.wire.send_one(Exchange {
             offered: self.verifier.wire.offered.into(),
+            profile: self.verifier.profile,
             ..delivered(&sent, request)
         })?);
         if is_accepted(&answer) {
-            self.tolerated.extend(mismatch);
-            return Ok(Passage::Passed);
+            self.tolerated.extend(mismatches);
+            return Ok(None);
         }
-        match (mismatch, &answer) {
-            (Some(why), _) => return Ok(Passage::LeftOut(why)),
-            (_, Answer::Skip(why)) => {
-                return Ok(Passage::LeftOut(format!("the verifier skips it: {why}")));
-            }
+        match (mismatches.into_iter().next(), &answer) {
+            (Some(why), Answer::Skip(_) | Answer::Reject { .. }) => return mismatched(why),
+            (_, Answer::Skip(why)) => return mismatched(format!("The verifier skips it: {why}")),
             _ => {}
         }
         let fault = faults::of(&sent, &output, &live, self.signer.wire.demands).into_iter().next();
@@ -249,35 +214,47 @@ impl Pair<'_> {
     }
 
     /// Where the signer's own choices lie outside what the verifier takes, neither is at fault.
-    fn mismatch(&self, sent: &Sent) -> Option<String> {
+    fn mismatches(&self, sent: &Sent) -> Vec<String> {
         let (terms, signature, message) =
             (&self.verifier.terms, &sent.signature, &sent.input.message);
-        let list = List::of(&signature.list);
-        let component = list.components.iter().find_map(|it| terms.lack_in(it));
-        let param = list.params.iter().find_map(|param| terms.lacking.get(key_of(param)).cloned());
-        if let Some(name) = component.or(param) {
-            return Some(format!("the signer adds {name}, which the verifier does not support"));
+        let [ours, theirs] = [&self.signer, &self.verifier].map(|it| &it.terms.demands.policy.name);
+        let mut all = Vec::new();
+        if self.signer.profile != self.verifier.profile {
+            all.push(format!("The signer follows {ours}, and the verifier {theirs}"));
         }
+        let list = List::of(&signature.list);
+        let components = list.components.iter().filter_map(|it| terms.lack_in(it));
+        let params =
+            list.params.iter().filter_map(|param| terms.lacking.get(key_of(param)).cloned());
+        all.extend(
+            components
+                .chain(params)
+                .map(|name| format!("The signer adds {name}, which the verifier does not support")),
+        );
         // To break a profile that both follow is the signer's fault.
-        let is_shared = terms.demands.policy.name == self.signer.terms.demands.policy.name;
         let mut requirements = terms.demands.rules.clone();
-        requirements.retain(|rule| !is_shared || rule.source != Source::Profile);
+        requirements.retain(|rule| ours != theirs || rule.source != Source::Profile);
         requirements.iter_mut().for_each(|rule| rule.level = crate::profile::Level::Must);
         let (rules, body) = (Rules { requirements, ..Rules::default() }, message.body.clone());
         let body = &Body::exact(body.unwrap_or_default());
         let breaches =
-            rules.breaches(&Evidence { message, request: None, body, signature, now: None });
-        let name = match &breaches.iter().find_map(|breach| breach.rule)?.demand {
-            Demand::Cover(any) => any[0].name().into(),
-            Demand::Param { name, .. } => format!("its own {name}"),
-            Demand::Label(label) => format!("the label {label}"),
-            other => other.subject(),
-        };
-        Some(format!("the verifier needs {name}, which the signer does not give"))
+            rules.breaches(&Evidence { message, request: None, body, signature, now: Some(now()) });
+        let demands = breaches.iter().filter_map(|breach| Some(wanted(&breach.rule?.demand)));
+        all.extend(
+            demands
+                .map(|name| format!("The verifier needs {name}, which the signer does not give")),
+        );
+        all.retain(|why| !self.tolerated.contains(why));
+        all
     }
 
     /// The signature is right, so the verifier is asked the same with ours, and searched.
-    fn verifiers(&mut self, sent: &Sent, asked: &Case, answer: Answer) -> Result<Passage, Error> {
+    fn verifiers(
+        &mut self,
+        sent: &Sent,
+        asked: &Case,
+        answer: Answer,
+    ) -> Result<Option<Setback>, Error> {
         let case =
             Case::new(asked.profile, Role::Signer, Input::Base(Box::new(sent.input.clone())));
         let mut sketch = Sketch::of(
@@ -291,7 +268,29 @@ impl Pair<'_> {
         let seen = self.verifier.wire.ask_one(&case, &mut self.verifier.quirks, Effort::Quick)?;
         let reading = seen.readings.into_iter().next().map(Clue::Reading);
         let clue = self.verifier.mistake().or(reading).unwrap_or(Clue::Answer(answer));
-        Ok(Passage::Failed(Box::new(Blame { side: Role::Verifier, clue, case })))
+        Ok(Some(Setback { cause: Cause::Fault(Role::Verifier, clue), case }))
+    }
+}
+
+/// What `needy` always needs, and `other` does not support.
+fn lack(needy: &Terms, other: &Terms) -> Option<String> {
+    let is_lacking = |demand: &&Demand| match demand {
+        Demand::Cover(any) => any.iter().all(|it| other.lack_in(&it.under("sig1")).is_some()),
+        Demand::Param { name, .. } => other.lacking.contains(name),
+        _ => false,
+    };
+    needy.demands.always().find(is_lacking).map(wanted)
+}
+
+/// To follow "needs".
+fn wanted(demand: &Demand) -> String {
+    match demand {
+        Demand::Cover(any) => Vec::from_iter(any.iter().map(|it| it.name())).join(" or "),
+        Demand::Param { name, values, .. } => values
+            .first()
+            .map_or_else(|| format!("the parameter {name}"), |value| format!("{name}={value}")),
+        Demand::Label(label) => format!("the label {label}"),
+        other => other.subject(),
     }
 }
 

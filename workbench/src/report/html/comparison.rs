@@ -1,88 +1,105 @@
-//! The inputs on which peers differ from each other. The page shows those of two chosen peers.
+//! What sets each peer apart from each other one. The page shows it for two chosen peers.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::HashMap;
 
-use super::WIDTH;
+use super::section::{Entry, Section};
 use crate::campaign::Results;
-use crate::case::{Answer, Case, core_answer};
+use crate::case::{Answer, Case};
 use crate::judge::symptom;
-use crate::report::summary::{self, Ranked};
-use crate::report::view::{self, Marked};
-use crate::store::Finding;
-use crate::support::text::visible;
+use crate::report::style::grouped;
+use crate::store::comparison::Comparison;
 
-pub(super) struct Row {
-    pub cause: String,
-    /// Those of the input's findings, as words for the filters.
-    pub rules: String,
-    pub kinds: String,
-    pub standings: String,
-    pub newness: String,
-    pub input: Vec<String>,
-    pub expected: Vec<Marked>,
-    pub sides: Vec<Side>,
+pub(super) struct Pair {
+    /// Their places among the sections.
+    pub numbers: [usize; 2],
+    pub verdict: String,
+    /// Words of the form `ID:CASES`, the worst behaviour first.
+    pub behaviours: String,
 }
 
-/// One answer. Its peers and those who answer otherwise are numbers, with spaces between.
-pub(super) struct Side {
-    pub peers: String,
-    pub opponents: String,
-    pub lines: Vec<Marked>,
-}
+/// A peer's answer to a case.
+type Known<'a> = HashMap<(&'a str, &'a Case), &'a Answer>;
 
-/// In the order of the behaviours that the inputs show.
-pub(super) fn rows(results: &Results, ranked: &[Ranked<'_>]) -> Vec<Row> {
-    let numbers: HashMap<_, _> = results.peers.iter().map(|peer| &peer.name).zip(0..).collect();
-    let stored: HashMap<_, _> =
-        results.answers.iter().map(|one| (&one.case, &one.by_peer)).collect();
-    let findings = ranked.iter().flat_map(|one| one.findings.iter().copied());
-    let row = |findings: Vec<&Finding>| {
-        let stored = stored.get(&findings[0].case).into_iter().copied().flatten();
-        let found = findings.iter().map(|finding| (&finding.peer, &finding.actual));
-        let answers = stored.chain(found).filter(|(_, answer)| !matches!(answer, Answer::Skip(_)));
-        let answers = answers.filter_map(|(peer, answer)| Some((*numbers.get(peer)?, answer)));
-        row(&findings[0].case, &findings, &answers.collect())
+pub(super) fn pairs(results: &Results, sections: &[Section<'_>]) -> Vec<Pair> {
+    let stored = results.comparisons.iter().map(|it| (it.peers.each_ref().map(String::as_str), it));
+    let (stored, known) = (HashMap::<_, _>::from_iter(stored), known_answers(results));
+    let pair = |numbers: [usize; 2]| {
+        let both = numbers.map(|number| &sections[number]);
+        let mut names = both.map(|section| &*section.peer.name);
+        names.sort();
+        let (verdict, mut entries) = match stored.get(&names) {
+            Some(comparison) => from_answers(comparison, both),
+            None => from_findings(&known, both),
+        };
+        entries.sort_by_key(|(entry, count)| {
+            (entry.ranked.behaviour.tier(), std::cmp::Reverse(*count))
+        });
+        let words =
+            Vec::from_iter(entries.iter().map(|(entry, count)| format!("{}:{count}", entry.id)));
+        let verdict = format!("{} and {} {verdict}.", both[0].name, both[1].name);
+        Pair { numbers, verdict, behaviours: words.join(" ") }
     };
-    summary::grouped_by(findings, |finding| &finding.case).into_iter().filter_map(row).collect()
+    let count = sections.len();
+    (0..count)
+        .flat_map(|first| (first + 1..count).map(move |second| [first, second]))
+        .map(pair)
+        .collect()
 }
 
-fn row(case: &Case, findings: &[&Finding], answers: &BTreeMap<usize, &Answer>) -> Option<Row> {
-    let mut distinct = Vec::<(&Answer, Vec<usize>)>::new();
-    for (&peer, &answer) in answers {
-        match distinct.iter_mut().find(|(known, _)| *known == answer) {
-            Some((_, peers)) => peers.push(peer),
-            None => distinct.push((answer, vec![peer])),
+fn from_answers<'a>(
+    comparison: &Comparison,
+    both: [&'a Section<'a>; 2],
+) -> (String, Vec<(&'a Entry<'a>, u64)>) {
+    let counts = comparison.by.iter().map(|it| ((&*it.peer, &*it.behaviour), it.count));
+    let counts = HashMap::<_, _>::from_iter(counts);
+    let entries = both.into_iter().flat_map(|section| &section.entries);
+    let entries = entries.filter_map(|it| Some((it, *counts.get(&it.ranked.behaviour.key())?)));
+    let (entries, shared) = (Vec::from_iter(entries), grouped(comparison.shared));
+    let verdict = match (comparison.shared, comparison.differing) {
+        (0, _) => "answered no case in common".into(),
+        (_, 0) if entries.is_empty() => format!("agree on all {shared} cases that both answered"),
+        (_, 0) => format!(
+            "differ in the checks, and agree on the {shared} other cases that both answered"
+        ),
+        (_, count) => {
+            format!("differ on {} of the {shared} cases that both answered", grouped(count))
         }
-    }
-    let expected = core_answer(case);
-    let side = |(answer, peers): &(&Answer, Vec<usize>)| {
-        let opposed = distinct.iter().filter(|(other, _)| differ(answer, other));
-        let opponents = words(opposed.clone().flat_map(|(_, peers)| peers));
-        // Where the rules give no result to mark it against, another peer may.
-        let mut others = std::iter::once(&expected).chain(opposed.map(|(other, _)| *other));
-        let counterpart = others.find(|other| other.output().is_some());
-        let lines = view::answer_lines(answer, counterpart.unwrap_or(answer), WIDTH);
-        (!opponents.is_empty()).then(|| Side { peers: words(peers), opponents, lines })
     };
-    let sides: Vec<_> = distinct.iter().filter_map(side).collect();
-    let findings = || findings.iter();
-    (!sides.is_empty()).then(|| Row {
-        cause: visible(&findings().next().map(|first| first.title()).unwrap_or_default()),
-        rules: words(findings().filter_map(|finding| finding.rule)),
-        kinds: words(findings().map(|finding| finding.kind)),
-        standings: words(findings().map(|finding| finding.standing)),
-        newness: words(findings().map(|finding| if finding.new { "new" } else { "known" })),
-        input: view::input_lines(case, WIDTH),
-        expected: view::answer_lines(&expected, &expected, WIDTH),
-        sides,
-    })
+    (verdict, entries)
 }
 
-fn differ(first: &Answer, second: &Answer) -> bool {
-    first.without_wording() != second.without_wording() && symptom(first, second).is_some()
+/// For peers of separate runs, and for results of an earlier release.
+fn from_findings<'a>(
+    known: &Known<'_>,
+    both: [&'a Section<'a>; 2],
+) -> (String, Vec<(&'a Entry<'a>, u64)>) {
+    let mut entries = Vec::new();
+    for [one, other] in [both, [both[1], both[0]]] {
+        let sets_apart = |entry: &&Entry<'_>| {
+            let differs = entry.ranked.findings.iter().filter_map(|finding| {
+                let theirs = known.get(&(&*other.peer.name, &finding.case))?;
+                Some(symptom(theirs, &finding.actual).is_some())
+            });
+            let is_shared = || {
+                other
+                    .entries
+                    .iter()
+                    .any(|it| it.ranked.behaviour.title == entry.ranked.behaviour.title)
+            };
+            differs.max().unwrap_or_else(|| !is_shared())
+        };
+        entries.extend(one.entries.iter().filter(sets_apart).map(|entry| (entry, 0)));
+    }
+    (
+        "are compared by their findings alone, since these results lack their other answers".into(),
+        entries,
+    )
 }
 
-fn words(items: impl IntoIterator<Item: ToString>) -> String {
-    let distinct: BTreeSet<_> = items.into_iter().map(|item| item.to_string()).collect();
-    Vec::from_iter(distinct).join(" ")
+fn known_answers(results: &Results) -> Known<'_> {
+    let stored = results.answers.iter().flat_map(|answers| {
+        answers.by_peer.iter().map(|(peer, answer)| ((&**peer, &answers.case), answer))
+    });
+    let found = results.findings.iter().map(|it| ((&*it.peer, &it.case), &it.actual));
+    stored.chain(found).filter(|(_, answer)| !matches!(answer, Answer::Skip(_))).collect()
 }
