@@ -11,13 +11,13 @@ sdks=$(cd ../.. && pwd)/.sdks
 node_modules/.bin/eslint --max-warnings 0 .
 node_modules/.bin/tsc --project tsconfig.json
 
-"$sdks/python/bin/ruff" check --quiet --no-cache python survey history hops signers templates
-"$sdks/python/bin/ruff" format --check --quiet --no-cache python survey history hops signers templates
+"$sdks/python/bin/ruff" check --quiet --no-cache python survey history hops planted signers templates
+"$sdks/python/bin/ruff" format --check --quiet --no-cache python survey history hops planted signers templates
 check_python_types() {
     "$sdks/python/bin/python" -m mypy --strict --no-error-summary --cache-dir "$sdks/mypy" "$@" python
 }
 if [ $# -eq 0 ]; then
-    check_python_types templates signers survey/adcp_peer.py survey/message_signatures_peer.py \
+    check_python_types templates planted signers survey/adcp_peer.py survey/message_signatures_peer.py \
         hops/adcp_options.py hops/starlette_server.py
 elif [ "$1" = --hops ]; then
     node_modules/.bin/tsc --project hops/tsconfig.json

@@ -28,6 +28,9 @@ pub struct Adapter {
     #[serde(default)]
     pub by_luck: bool,
     pub quick: Option<bool>,
+    /// The names under which it imports its library, if not that of `package`.
+    #[serde(default)]
+    pub cover: Vec<String>,
 }
 
 pub fn all() -> Result<Vec<Adapter>> {

@@ -5,6 +5,7 @@ mod bench;
 mod corpus;
 mod coverage;
 mod dist;
+mod explore;
 mod findings;
 mod fuzz;
 mod fuzzer;
@@ -30,6 +31,9 @@ enum Chore {
     Bench(bench::Args),
     /// Run fuzz targets, and minimize what they find
     Fuzz(fuzz::Args),
+    /// Run `sigdiff fuzz` on real libraries
+    #[command(subcommand)]
+    Explore(explore::Command),
     /// Look after the corpora
     #[command(subcommand)]
     Corpus(corpus::Command),
@@ -73,6 +77,7 @@ fn run(chore: Chore) -> anyhow::Result<()> {
     match chore {
         Chore::Bench(args) => bench::run(args),
         Chore::Fuzz(args) => fuzz::run(&args),
+        Chore::Explore(command) => explore::run(&command),
         Chore::Corpus(command) => corpus::run(command),
         Chore::Coverage(args) => coverage::run(&args),
         Chore::Sdks(args) => sdks::run(&args),

@@ -37,11 +37,11 @@ pub struct Args {
 }
 
 /// One peer under one profile, with its baseline.
-struct Job<'a> {
-    adapter: &'a Adapter,
+pub struct Job<'a> {
+    pub adapter: &'a Adapter,
     profile: Option<&'a str>,
-    name: String,
-    flags: Vec<String>,
+    pub name: String,
+    pub flags: Vec<String>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -86,7 +86,7 @@ pub fn run(args: &Args) -> Result<()> {
     count_red(&runner, &jobs, "fresh seeds", &seeds, MOST_RED_PERCENT)
 }
 
-fn jobs_of<'a>(adapter: &'a Adapter) -> Vec<Job<'a>> {
+pub fn jobs_of<'a>(adapter: &'a Adapter) -> Vec<Job<'a>> {
     let job = |profile: Option<&'a str>| {
         let baseline = format!("workbench/adapters/baselines/{}.json", adapter.name);
         let mut flags = [adapter.selector(), words(&["--baseline", &baseline])].concat();

@@ -11,6 +11,7 @@ mod endpoint;
 mod explain;
 mod false_passes;
 mod files;
+mod fuzz;
 mod gate;
 mod inputs;
 mod layout;

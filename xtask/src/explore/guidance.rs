@@ -1,0 +1,100 @@
+//! `cargo xtask explore guidance`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::adapters::{self, Adapter};
+use crate::repo;
+use crate::results::list;
+use crate::runner::{Binary, Runner, words};
+
+const LIBRARIES: [&str; 4] =
+    ["http-message-signatures-pypi", "algovoi", "http-message-signatures-npm", "http-message-sig"];
+/// The values of `--guide`.
+const GUIDES: [&str; 3] = ["nothing", "answers", "all"];
+const SEEDS: u64 = 5;
+const REQUESTS: u64 = 4000;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The inputs of each run
+    #[arg(long, value_name = "N", default_value_t = REQUESTS)]
+    requests: u64,
+    /// Measure only the library of this adapter. Repeats
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    #[command(flatten)]
+    binary: Binary,
+}
+
+struct Measured {
+    behaviours: usize,
+    places: usize,
+    corpus: PathBuf,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let runner = Runner::new(&args.binary, Some("--survey"), "explore/guidance")?;
+    let mut adapters = adapters::all()?;
+    adapters.retain(|adapter| LIBRARIES.contains(&&*adapter.name));
+    adapters::keep_named(&mut adapters, &args.only, |it| &it.name)?;
+
+    let mut table = repo::table(&["Library", "Guided by", "Behaviours", "Coverage"]);
+    for adapter in &adapters {
+        let (registry, package) = adapter.registry_and_package();
+        for guide in GUIDES {
+            let runs =
+                (1..=SEEDS).map(|seed| measure(&runner, adapter, guide, seed, args.requests));
+            let runs = runs.collect::<Result<Vec<_>>>()?;
+            table.add_row([
+                format!("`{package}` ({registry})"),
+                guide.into(),
+                spread(runs.iter().map(|run| run.behaviours)),
+                spread(runs.iter().map(|run| run.places)),
+            ]);
+        }
+    }
+    println!("{table}");
+    Ok(())
+}
+
+fn measure(
+    runner: &Runner,
+    adapter: &Adapter,
+    guide: &str,
+    seed: u64,
+    requests: u64,
+) -> Result<Measured> {
+    let name = format!("{}/{guide}-{seed}", adapter.name);
+    let corpus = runner.folder.join(&name);
+    repo::shell()?.remove_path(&corpus)?;
+    let (seed, requests) = (seed.to_string(), requests.to_string());
+    let own = [
+        "--guide",
+        guide,
+        "--seed",
+        &seed,
+        "--requests",
+        &requests,
+        "--corpus",
+        &corpus.to_string_lossy(),
+    ];
+    let run = runner.run(
+        "fuzz",
+        &name.replace('/', "."),
+        &[adapter.selector(), words(&own), super::cover(adapter)].concat(),
+    )?;
+    let status = super::last_status(&run.log).to_owned();
+    eprintln!("{name:42} {status}");
+    let behaviours = list(&run.usable()?["behaviours"]).count();
+    let places = status.split(" | ").find_map(|part| part.strip_prefix("coverage ")?.parse().ok());
+    Ok(Measured { behaviours, places: places.context("no coverage was sent")?, corpus })
+}
+
+/// The median, with the least and the most.
+fn spread(values: impl Iterator<Item = usize>) -> String {
+    let mut values = Vec::from_iter(values);
+    values.sort_unstable();
+    format!("{} ({}–{})", values[values.len() / 2], values[0], values[values.len() - 1])
+}
