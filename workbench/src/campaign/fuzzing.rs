@@ -257,7 +257,7 @@ impl Fuzzer<'_, '_> {
         if !target.warned.contains(&peer) {
             target.warned.push(peer);
             self.driver.results.warnings.push(format!(
-                "{}: `{}` is slow on long input, though not enough to hang on every machine; {}. With 3, the input is {}",
+                "{}: `{}` is slow on long input, though not enough to hang on every machine: it answers {}. With ×3, the input is {}",
                 run.tested.info.name,
                 target.group.op,
                 slow.description(),

@@ -9,7 +9,7 @@ use sigdiff_core::{Profile, Role};
 
 use super::features::hash;
 use super::{LARGEST_CASE, Population, bytes, size_of, structure};
-use crate::case::{Case, Op};
+use crate::case::{Case, Op, evaluate};
 use crate::generate::{Generator, ORDINARY_REQUESTS, below, ordinary_case, pick};
 use crate::judge::is_deliverable;
 
@@ -60,14 +60,17 @@ impl Breeder {
         if below(u, 8) == 0 {
             return self.seed(u);
         }
+        // Blind changes pile up to inputs that every parser refuses at once.
+        let stays_valid = below(u, 2) == 0;
+        let is_allowed = |case: &Case| !stays_valid || evaluate(case).is_ok();
         let parent = |u: &mut Unstructured<'_>| {
             let positions = [(); 3].map(|()| below(u, 1 << 16));
-            let kept = population.parent(&positions).filter(|_| below(u, 5) > 0);
+            let kept = population.parent(&positions, stays_valid).filter(|_| below(u, 5) > 0);
             kept.cloned().unwrap_or_else(|| fit(self.seed(u)))
         };
         let mut case = parent(u);
         for _ in 0..pick(u, &[1, 1, 1, 2, 2, 3, 4]) {
-            case = match below(u, 10) {
+            let mutant = match below(u, 10) {
                 0..=2 => structure::mutated(u, &case, &self.roles),
                 3 => {
                     let other = parent(u);
@@ -75,6 +78,9 @@ impl Breeder {
                 }
                 _ => bytes::mutated(u, &case),
             };
+            if is_allowed(&mutant) {
+                case = mutant;
+            }
         }
         case
     }

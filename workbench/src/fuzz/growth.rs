@@ -77,7 +77,7 @@ impl fmt::Display for Growth {
             self.0.iter().copied().rfind(|(count, time)| *count < next.0 && *time * 2 <= next.1)
         };
         let points = std::iter::successors(Some(self.last()), before).take(4);
-        let mut shown = Vec::from_iter(points.map(|(n, time)| format!("{n} take {time:.0?}")));
+        let mut shown = Vec::from_iter(points.map(|(n, time)| format!("×{n} in {time:.0?}")));
         shown.reverse();
         f.write_str(&shown.join(", "))
     }
@@ -114,7 +114,7 @@ mod tests {
     fn quadratic_growth_is_extrapolated() {
         let growth = measure(|count| count * count * 1e-7).0.unwrap();
         assert!(growth.count_for(Duration::from_secs(1000)).abs_diff(100_000) < 100);
-        assert_eq!(growth.to_string().matches(" take ").count(), 4);
+        assert_eq!(growth.to_string().matches(" in ").count(), 4);
     }
 
     #[test]

@@ -200,6 +200,6 @@ impl Slow {
     }
 
     pub fn description(&self) -> String {
-        format!("the time grows with the count of `{}`: {}", visible(self.piece()), self.growth)
+        format!("`{}` {}", visible(self.piece()), self.growth)
     }
 }

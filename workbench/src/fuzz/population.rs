@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::corpus::name_of;
 use super::features::{Feature, Features};
 use super::{Guide, LARGEST_CASE, Observed, size_of};
-use crate::case::Case;
+use crate::case::{Case, evaluate};
 use crate::judge::Asked;
 
 const MOST_CASES: usize = 2000;
@@ -20,8 +20,8 @@ pub(crate) struct Population {
     features: Features,
     seen: HashMap<Feature, Seen>,
     members: BTreeMap<Rank, Member>,
-    /// Those of `members` that may be mutated.
-    parents: Vec<Rank>,
+    /// Those of `members` that may be mutated: the ones that the core refuses, and the others.
+    parents: [Vec<Rank>; 2],
 }
 
 struct Seen {
@@ -39,7 +39,7 @@ struct Member {
 impl Population {
     pub fn new(guide: Guide) -> Self {
         let (seen, members) = (HashMap::new(), BTreeMap::new());
-        Self { guide, features: Features::default(), seen, members, parents: Vec::new() }
+        Self { guide, features: Features::default(), seen, members, parents: Default::default() }
     }
 
     /// Keeps the case if it is the smallest with some feature. Says whether one was new.
@@ -62,8 +62,10 @@ impl Population {
 
     /// Of the parents at these positions, counted round, the one with the rarest feature. Its
     /// mutants make that feature commoner, so every parent gets its turn (as in AFLFast).
-    pub(super) fn parent(&self, positions: &[usize]) -> Option<&Case> {
-        let parent = |at: &usize| self.parents.get(at.checked_rem(self.parents.len())?);
+    pub(super) fn parent(&self, positions: &[usize], must_be_valid: bool) -> Option<&Case> {
+        let [refused, valid] = &self.parents;
+        let count = valid.len() + if must_be_valid { 0 } else { refused.len() };
+        let parent = |at: &usize| valid.iter().chain(refused).nth(at.checked_rem(count)?);
         let rarity = |member: &&Member| {
             let guiding = member.features.iter().filter(|&&it| self.is_guided_by(it));
             guiding.map(|feature| self.seen[feature].count).min().unwrap_or(u64::MAX)
@@ -93,16 +95,17 @@ impl Population {
         }
         if !own.is_empty() {
             let guides = own.iter().any(|&feature| self.is_guided_by(feature));
-            if guides && !is_costly && !self.parents.contains(&rank) {
-                self.parents.push(rank.clone());
+            let parents = &mut self.parents[usize::from(evaluate(case).is_ok())];
+            if guides && !is_costly && !parents.contains(&rank) {
+                parents.push(rank.clone());
             }
             let first = || Member { case: case.clone(), features: Vec::new() };
             self.members.entry(rank).or_insert_with(first).features.extend(own);
         }
-        if self.members.len() > MOST_CASES
-            && let Some((largest, _)) = self.members.pop_last()
+        if let Some(largest) =
+            self.members.keys().next_back().filter(|_| self.members.len() > MOST_CASES)
         {
-            self.parents.retain(|parent| *parent != largest);
+            self.remove(&largest.clone());
         }
         self.seen.len() > count_before
     }
@@ -111,9 +114,13 @@ impl Population {
         let Some(member) = self.members.get_mut(rank) else { return };
         member.features.retain(|own| *own != feature);
         if member.features.is_empty() {
-            self.members.remove(rank);
-            self.parents.retain(|parent| parent != rank);
+            self.remove(rank);
         }
+    }
+
+    fn remove(&mut self, rank: &Rank) {
+        self.members.remove(rank);
+        self.parents.iter_mut().for_each(|all| all.retain(|parent| parent != rank));
     }
 
     fn is_guided_by(&self, feature: Feature) -> bool {
@@ -154,10 +161,10 @@ mod tests {
         assert_eq!(kept(population), ["aa", "aaa"].map(token));
         assert!(!offer(population, "a", &[2]));
         assert_eq!(kept(population), ["a", "aa"].map(token));
-        assert_eq!(population.parent(&[0, 1]), Some(&token("aa")));
+        assert_eq!(population.parent(&[0, 1], false), Some(&token("aa")));
         offer(population, "aaaa", &[1]);
         offer(population, "aaaa", &[1]);
-        assert_eq!(population.parent(&[0, 1]), Some(&token("a")));
+        assert_eq!(population.parent(&[0, 1], false), Some(&token("a")));
     }
 
     #[test]
@@ -168,7 +175,10 @@ mod tests {
             let features = Vec::from_iter(number * 60..(number + 1) * 60);
             offer(population, &number.to_string(), &features);
         }
-        assert_eq!((population.cases().len(), population.parents.len()), (MOST_CASES, MOST_CASES));
+        assert_eq!(
+            (population.cases().len(), population.parents.concat().len()),
+            (MOST_CASES, MOST_CASES)
+        );
         assert_eq!(population.seen.len(), MOST_FEATURES);
     }
 
@@ -176,6 +186,6 @@ mod tests {
     fn without_guidance_a_case_is_kept_and_never_mutated() {
         let population = &mut Population::new(Guide::Nothing);
         offer(population, "a", &[1]);
-        assert_eq!((kept(population), population.parent(&[0])), (vec![token("a")], None));
+        assert_eq!((kept(population), population.parent(&[0], false)), (vec![token("a")], None));
     }
 }

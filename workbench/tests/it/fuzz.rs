@@ -83,7 +83,9 @@ fn diff_sends_a_kept_case_as_it_is() {
     let (scratch, url) = (Scratch::new(), "https://u:p4ss@a.example/");
     let case = serde_json::json!({"sigdiff": 1, "cases": [{"op": "url", "url": url}]});
     scratch.write("corpus/a.fuzz.json", case.to_string());
-    scratch.run("diff --op url --input corpus --peer-cmd", &[&before_core("*u:p4ss*) : > seen;;")]).exits(0);
+    scratch
+        .run("diff --op url --input corpus --peer-cmd", &[&before_core("*u:p4ss*) : > seen;;")])
+        .exits(0);
     assert!(scratch.path("seen").exists());
 }
 

@@ -14,7 +14,7 @@ const PEER: &str = "env PYTHONPATH=workbench/adapters/python .sdks/python/bin/py
 const BUGS: [(&str, &str, &str); 3] = [
     ("a negative `created`", "crash", "OverflowError"),
     ("a malformed token", "crash", "base64"),
-    ("a run of semicolons", "timeout", "grows with the count of `;`"),
+    ("a run of semicolons", "timeout", "`;` ×"),
 ];
 
 #[derive(clap::Args)]
