@@ -87,6 +87,7 @@ rules! {
     AdcpDuplicates "adcp-duplicates" "Repeats that AdCP forbids.",
     AdcpDigest "adcp-digest" "The tokens of `Content-Digest` under AdCP.",
     AdcpAuthority "adcp-authority" "Matching `Host` and `:authority` against the URL.",
+    Algorithm "algorithm" "The form of each algorithm's signature. This crate neither makes nor checks one.",
     Limits "limits" "This crate's own [size limits](crate::limits).",
 }
 

@@ -59,6 +59,7 @@ pub mod internal {
     pub use crate::campaign::without_readings;
     #[cfg(feature = "cli")]
     pub use crate::cli::main;
+    pub use crate::explain::reading_explains;
     pub use crate::generate::{arbitrary_case, arbitrary_spelling, generated_cases};
     pub use crate::input::vectors::known_answers;
     pub use crate::judge::rulebook::rules_table;

@@ -12,8 +12,7 @@ use crate::peer::UnderTest;
 
 use crate::store::{Behaviour, PeerKind, PeerReport};
 use crate::support::error::Error;
-
-use crate::support::text::brief;
+use crate::support::text::clipped;
 
 /// Of a case that a warning quotes.
 const LONGEST_CASE: usize = 400;
@@ -113,7 +112,7 @@ fn warnings(run: &PeerRun) -> Vec<String> {
     }
     for lane in run.lanes.values() {
         warnings.extend(lane.unsteady.iter().map(|case| {
-            let (count, case) = (lane.counts.unsteady.max(1), brief(&case.to_string(), LONGEST_CASE));
+            let (count, case) = (lane.counts.unsteady.max(1), clipped(&case.to_string(), LONGEST_CASE));
             format!("it is unsteady on {count} of its recorded cases, which got two answers in this run; --accept records both. One is {case}")
         }));
     }

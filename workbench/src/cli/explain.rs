@@ -185,7 +185,7 @@ fn what_the_peers_did(
     links: &[&Arc<dyn Link>],
 ) -> Result<Vec<String>, Error> {
     let mut groups: Vec<(Case, Answer, Vec<String>)> = Vec::new();
-    let mut lapses = Vec::new();
+    let mut failures = Vec::new();
     for link in links {
         let info = link.info();
         let profile = info
@@ -201,7 +201,7 @@ fn what_the_peers_did(
         let asked = link.fitted(in_offered_role(asked, &info.roles_for(op)));
         let titles = link.signed().map(|link| link.failures_on(&asked)).transpose()?;
         let name = || paint(STRONG, brief(&info.name, 80));
-        lapses.extend(titles.into_iter().flatten().map(|title| format!("{}: {title}", name())));
+        failures.extend(titles.into_iter().flatten().map(|title| format!("{} also: {}", name(), visible(&title))));
         let answer = link.ask_all(&[&asked])?.remove(0);
         match groups.iter_mut().find(|(known, theirs, _)| {
             *known == asked && theirs.without_wording() == answer.without_wording()
@@ -240,6 +240,6 @@ fn what_the_peers_did(
         rows.add("rule", verdict.map(verdict_in_words));
         lines.extend(rows.into_lines());
     }
-    lines.extend((!lapses.is_empty()).then(String::new));
-    Ok([lines, lapses].concat())
+    lines.extend((!failures.is_empty()).then(String::new));
+    Ok([lines, failures].concat())
 }

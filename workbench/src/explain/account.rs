@@ -69,8 +69,8 @@ impl Account {
     fn predicted(held: &[Applied], asked: &Asked, actual: &Answer) -> Option<Self> {
         let derivation = derivation(asked);
         let uses = |used: Vec<&Applied>| {
-            (!used.is_empty())
-                .then(|| Self::of_changes(Vec::new(), used.into_iter().cloned().collect()))
+            let used = departing(&derivation, asked, used.into_iter().cloned().collect());
+            (!used.is_empty()).then(|| Self::of_changes(Vec::new(), used))
         };
         // A check that would have refused the input says nothing of the result that the peer gave.
         let is_passed = |one: &&Applied| actual.output().is_some() && one.reading().only_refuses();
@@ -101,7 +101,7 @@ impl Account {
         if changes.is_empty() && shown.is_empty() {
             shown.extend(others.iter().flat_map(|(_, used)| used).map(|&reading| reading.clone()));
         }
-        Some(Self::of_changes(changes, shown)).filter(|account| !account.deviations.is_empty())
+        Some(Self::of_changes(changes, departing(&derivation, asked, shown))).filter(|account| !account.deviations.is_empty())
     }
 
     fn of_changes(changes: Vec<Change>, used: Vec<Applied>) -> Self {
@@ -176,6 +176,14 @@ impl Account {
             && !self.has_several_faults(&seen.asked)
             && seen.asked.refusal.as_ref().is_none_or(is_own)
     }
+}
+
+/// Those of `used` that depart from the core by themselves, if any does. The others only take back
+/// a part of that: to lowercase the scheme of a URL that is otherwise copied is no mistake.
+fn departing(derivation: &Derivation, asked: &Asked, used: Vec<Applied>) -> Vec<Applied> {
+    let departs = |one: &&Applied| derivation.under([*one]).as_ref() != asked.core.output();
+    let own = if used.len() > 1 { used.iter().filter(departs).cloned().collect() } else { vec![] };
+    if own.is_empty() { used } else { own }
 }
 
 pub(super) fn derivation(asked: &Asked) -> Derivation {

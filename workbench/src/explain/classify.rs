@@ -33,6 +33,10 @@ pub(super) fn classify(
     let account = known.account(witness);
     let (rule, standing) = account.ruling(deviation, witness);
     let deviation = account.find(deviation).unwrap_or(deviation);
+    // A reading knows which step it is about, where the bytes may suggest another.
+    let step = deviation.reading().map(|it| it.reading()).filter(|it| it.has_views());
+    let step = step.and_then(|it| it.rule).filter(|&it| it != Rule::Derived && asked.refusal.is_none());
+    let rule = step.or(rule);
     // One misreading of a URL often shows in several of its parts.
     let has_no_cause = |other: &&Deviation| {
         deviation.reading().is_none()
@@ -96,12 +100,23 @@ fn find_partner(
             continue;
         };
         match (core_equates(&witness.asked.core, &partner.asked.core, actual), other == actual) {
-            (Some(false), true) => return Ok(Some((Kind::Collision, partner))),
+            (Some(false), true) if !differ_only_uncovered(witness, &partner) => {
+                return Ok(Some((Kind::Collision, partner)));
+            }
             (Some(true), false) => split = split.or(Some((Kind::Split, partner))),
             _ => {}
         }
     }
     Ok(split)
+}
+
+/// Whether one of two messages is refused for something that its signature does not cover, and the
+/// two are otherwise alike. One signature for both is then no collision.
+fn differ_only_uncovered(one: &Observation, other: &Observation) -> bool {
+    let as_written = [Applied::named("url-verbatim").expect("a row of the catalogue")];
+    let base = |seen: &Observation| derivation(&seen.asked).leniently(&as_written)?.base;
+    let is_refused = one.asked.refusal.is_some() || other.asked.refusal.is_some();
+    is_refused && base(one).is_some() && base(one) == base(other)
 }
 
 /// Whether the core gives two inputs one result, in the keys that the peer computes. Two

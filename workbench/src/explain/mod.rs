@@ -3,6 +3,7 @@
 
 mod account;
 mod attributor;
+mod audit;
 mod cause;
 mod causes;
 mod changed;
@@ -23,6 +24,7 @@ mod traffic;
 mod triage;
 
 pub(crate) use account::differing_sites;
+pub use audit::reading_explains;
 pub(crate) use cause::Attributed;
 pub(crate) use changed::{Changed, of_setup};
 pub(crate) use deviation::template;

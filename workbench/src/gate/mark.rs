@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::case::{Answer, Op};
 use crate::judge::{Asked, Reply};
 use crate::readings::Applied;
-use crate::support::text::brief;
+use crate::support::text::clipped;
 
 /// Of a peer's own text, which may be of any length.
 const LONGEST_TEXT: usize = 300;
@@ -59,7 +59,7 @@ impl Mark {
         Self {
             kind,
             is_right: kind != MarkKind::Skip && reply.symptom(asked).is_none(),
-            code: reply.actual.code().map(|code| brief(code, LONGEST_TEXT)),
+            code: reply.actual.code().map(|code| clipped(code, LONGEST_TEXT)),
             under: Vec::new(),
             detail: detail_of(asked.case.op(), reply),
             hash: outputs().next().map(|_| Hash::of(bytes.map(Option::unwrap_or_default))),
@@ -70,7 +70,7 @@ impl Mark {
     pub fn signed(mut self, under: &[Applied], detail: &str, is_faulty: bool) -> Self {
         self.under = under.into();
         self.under.sort();
-        self.detail += &brief(detail, LONGEST_TEXT);
+        self.detail += &clipped(detail, LONGEST_TEXT);
         self.is_right &= !is_faulty;
         self
     }

@@ -7,7 +7,7 @@ use crate::case::{Answer, Case, Exchange, Op, answer};
 use crate::peer::{DEFAULT_ALGORITHM, PeerInfo, Requires};
 use crate::store::PeerKind;
 use crate::support::named::Named;
-use crate::support::text::{brief, without_lone_surrogates};
+use crate::support::text::{brief, clipped, without_lone_surrogates};
 
 const VERSION: u64 = 1;
 
@@ -164,7 +164,7 @@ pub(crate) fn read_answer(line: &[u8], id: u64, op: Op) -> Result<Answer, String
         }
         let whole: serde_json::Value = serde_json::from_slice(line).unwrap_or_default();
         let keys = whole["ok"].as_object().into_iter().flat_map(|result| result.keys());
-        Ok(Answer::Skip(brief(&op.lacks_keys(&Vec::from_iter(keys.map(String::as_str))), 200)))
+        Ok(Answer::Skip(clipped(&op.lacks_keys(&Vec::from_iter(keys.map(String::as_str))), 200)))
     };
     read().map_err(|why| {
         let line = brief(String::from_utf8_lossy(line).trim(), 200);

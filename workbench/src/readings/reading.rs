@@ -16,6 +16,8 @@ pub(crate) struct Reading {
     pub rule: Option<Rule>,
     /// The name of a reading that does a part of the same, and goes with the same mend.
     pub exceeds: Option<&'static str>,
+    /// The name of a wider reading. A peer that follows two of its parts has that one behaviour.
+    pub part_of: Option<&'static str>,
     /// Whether it stands for a change on the way, and not for a library's own.
     pub is_hop: bool,
     pub(super) effect: Effect,
@@ -97,7 +99,7 @@ pub(super) fn reading(
         title: "",
         mend: "",
         rule: rule.into(),
-        exceeds: None,
+        exceeds: None, part_of: None,
         is_hop: false,
         effect,
         values,
@@ -111,6 +113,10 @@ impl Reading {
 
     pub(super) fn exceeds(self, name: &'static str) -> Self {
         Self { exceeds: Some(name), ..self }
+    }
+
+    pub(super) fn part_of(self, name: &'static str) -> Self {
+        Self { part_of: Some(name), ..self }
     }
 
     /// It is tried only where evidence suggests it.

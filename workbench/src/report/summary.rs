@@ -153,6 +153,11 @@ impl<'a> Ranked<'a> {
         }
     }
 
+    /// Whether it is harmful or breaks ordinary requests, and so is shown in full.
+    pub fn matters(&self) -> bool {
+        self.behaviour.tier() <= Tier::BreaksOrdinaryRequests
+    }
+
     pub fn is_grave(&self) -> bool {
         self.behaviour.tier() != Tier::Rest
     }

@@ -14,7 +14,7 @@ use crate::support::text::brief;
 
 pub(crate) const WIDTH: usize = 100;
 
-/// How many entries are shown in full, and how many more in a line.
+/// How many entries are shown in full at most, and how many more in a line.
 struct Room {
     in_full: usize,
     in_a_line: usize,
@@ -44,12 +44,16 @@ pub(crate) fn render(results: &Results, gaps: &[String], all: bool) -> String {
                 .map(|part| summary::grouped_by(part.to_vec(), |one| &one.behaviour.title)),
         ),
     };
-    if !known.is_empty() {
-        room.in_full = room.in_full.max(entries[0].len().min(NEW_IN_FULL));
-        room.in_a_line = room.in_a_line.max(entries[0].len().min(ONE_PEER.in_a_line));
-    }
+    let entries: [Vec<_>; 2] = entries;
+    let is_gated = !known.is_empty() || results.gate.is_some_and(|gate| gate.recorded > 0);
+    let changed = if is_gated { entries[0].len() } else { 0 };
+    let entries: Vec<Vec<_>> = entries.concat();
+    let matters = |entry: &&Vec<&Ranked<'_>>| entry[0].matters();
+    let in_front = changed + entries[changed..].iter().take_while(matters).count();
+    room.in_full = in_front.clamp(1, room.in_full.max(changed.min(NEW_IN_FULL)));
+    room.in_a_line = room.in_a_line.max(changed.min(ONE_PEER.in_a_line));
     lines.extend(view::fairness(results).into_iter().map(|caveat| paint(QUIET, caveat)));
-    lines.extend(listing(&entries.concat(), if all { ALL } else { room }, all, results));
+    lines.extend(listing(&entries, if all { ALL } else { room }, all, results));
     lines.push(String::new());
     lines.extend(ending(results, gaps, Counts::of(&ranked)));
     [super::interop::lines(results), super::checklist::lines(&results.checks), lines]

@@ -1,7 +1,7 @@
 //! What every report shows of an input and an answer. All text that leaves here is safe to show.
 
 use crate::campaign::Results;
-use crate::case::{Answer, Case, Input, Message};
+use crate::case::{Signed, Answer, Case, Input, Message};
 use crate::store::{Kind, PeerKind};
 use crate::support::text::brief;
 
@@ -75,14 +75,27 @@ pub(crate) fn input_lines(case: &Case, width: usize) -> Vec<String> {
             }
         }
     }
-    let mut shown: Vec<_> =
-        lines.iter().take(12).map(|line| quoted_if_unclear(line, width)).collect();
+    if let Some(signed) = &case.signed {
+        lines.iter_mut().for_each(|line| *line = as_sent(line, signed));
+    }
+    let mut shown: Vec<_> = lines.iter().take(12).map(|line| quoted_if_unclear(line, width)).collect();
     shown.extend((lines.len() > 12).then(|| format!("⟨{} more lines⟩", lines.len() - 12)));
     let remarks =
         case.signed.iter().flat_map(|signed| [("key", &signed.alg), ("then", &signed.change)]);
     let remarks = remarks.filter_map(|(label, text)| Some(format!("({label}) {}", text.as_ref()?)));
     shown.extend(remarks.map(|remark| brief(&remark, width)));
     shown
+}
+
+/// A line of a signed case, less the stand-ins that a reader would take for what was sent.
+fn as_sent(line: &str, signed: &Signed) -> String {
+    match (line.strip_suffix(": 0"), &signed.alg) {
+        (Some(name), _) if name.eq_ignore_ascii_case("content-length") => {
+            format!("{name}: (the body's length)")
+        }
+        (_, Some(alg)) => line.replace("alg=\"ed25519\"", &format!("alg=\"{alg}\"")),
+        _ => line.into(),
+    }
 }
 
 /// A space at either end, or no text at all, would go unseen.

@@ -44,6 +44,14 @@ pub(crate) fn brief(text: &str, most: usize) -> String {
     format!("{}⟨{} more⟩{}", visible(&start), length - head - tail, visible(&end))
 }
 
+/// The start of a long text, for a value that is made visible only later.
+pub(crate) fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
 /// One line of JSON, with each hidden character as a `\u` escape.
 pub(crate) fn visible_json(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).expect("every key is a string");
@@ -91,6 +99,11 @@ mod tests {
     fn long_text_loses_its_middle() {
         assert_eq!(brief("abcdefghijkl", 12), "abcdefghijkl");
         assert_eq!(brief("abcdefghijklm", 6), "abcd⟨8 more⟩m");
+    }
+
+    #[test]
+    fn a_clipped_text_is_escaped_once() {
+        assert_eq!(visible(&clipped("a\tbcd", 3)), "a⟨TAB⟩b…");
     }
 
     #[test]

@@ -11,11 +11,13 @@ mod matcher;
 mod params;
 mod token;
 mod url;
+mod words;
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 pub(crate) use detect::{LocatedTraits, detect};
+pub(crate) use words::in_words;
 use matcher::Matcher;
 use sigdiff_core::{ErrorKind, Rule};
 

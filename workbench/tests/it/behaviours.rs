@@ -254,3 +254,32 @@ fn a_reading_is_named_only_if_it_holds_where_the_peer_agrees_too() {
     let [only] = &results.behaviours[..] else { panic!("{:?}", titles(&results)) };
     assert!(!only.readings.contains(&"whatwg-url".into()), "{only:?}");
 }
+
+#[test]
+fn a_title_names_the_requests_that_show_it() {
+    let refuses_empty: Mistake =
+        |_, base| if base.contains("\": \n") { Err("Unauthorized") } else { Ok(base) };
+    let results = campaign(Op::Base, &[refuses_empty]).run().unwrap();
+    assert!(titles(&results)[0].starts_with("Refuses a field with an empty value"), "{results:?}");
+}
+
+#[test]
+fn one_slip_in_several_places_is_one_behaviour() {
+    let lowercases_lines: Mistake = |_, base| {
+        let line = |line: &str| match line.split_once(": ") {
+            Some((name, value)) if !name.starts_with("\"@") => format!("{name}: {}", value.to_lowercase()),
+            _ => line.into(),
+        };
+        Ok(Vec::from_iter(base.split('\n').map(line)).join("\n"))
+    };
+    let results = campaign(Op::Base, &[lowercases_lines]).run().unwrap();
+    assert_eq!(titles(&results), ["Lowercases field values"]);
+
+    let decodes: Mistake = |_, base| {
+        let decoded = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
+        Ok(in_line(&in_line(&base, "@path", decoded), "@query", decoded))
+    };
+    let results = campaign(Op::Base, &[decodes]).run().unwrap();
+    assert!(titles(&results)[0].starts_with("Decodes the escapes of the path and query"));
+    assert_eq!(titles(&results).iter().filter(|it| it.starts_with("Decodes")).count(), 1);
+}

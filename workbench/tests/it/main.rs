@@ -22,6 +22,7 @@ mod reports;
 mod signed;
 mod standing;
 mod stored_formats;
+mod titles;
 mod verify;
 
 use std::path::{Path, PathBuf};

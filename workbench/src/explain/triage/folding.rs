@@ -2,6 +2,7 @@
 //! stands by itself, and so does each named way to break a spec, unless one reading exceeds another.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use sigdiff_core::{Rule, Standing};
 
@@ -13,7 +14,8 @@ use crate::readings::{Applied, Reading};
 const FEWEST_OF_THE_REST: usize = 3;
 
 /// `groups` are those of one peer, each with its most telling member first.
-pub(super) fn fold(mut groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
+pub(super) fn fold(groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
+    let mut groups = with_parts_joined(groups);
     groups.sort_by_key(|group| {
         let size = Reverse(group.members.len());
         (group.exceeds().is_none(), !group.is_named(), group.standing(), size)
@@ -38,6 +40,28 @@ pub(super) fn fold(mut groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
         }
     }
     hosts
+}
+
+/// To decode the path and to decode the query is to decode the URL.
+fn with_parts_joined(groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
+    let mut by_whole = BTreeMap::<_, Vec<Group<'_>>>::new();
+    for group in groups {
+        let whole = group.reading().and_then(|it| it.part_of).map_or(group.id.clone(), String::from);
+        by_whole.entry(whole).or_default().push(group);
+    }
+    let mut joined = Vec::new();
+    for (id, mut parts) in by_whole {
+        // Under the title of a known behaviour, a new one would be overlooked.
+        let is_one = parts.len() > 1 && parts.iter().all(|it| it.is_new() == parts[0].is_new());
+        match Applied::named(&id).filter(|_| is_one) {
+            Some(whole) => {
+                let members = parts.into_iter().flat_map(|part| part.members).collect();
+                joined.push(Group { title: whole.title(), ..Group::new((id, members)) });
+            }
+            None => joined.append(&mut parts),
+        }
+    }
+    joined
 }
 
 fn as_one<'a>(mut groups: Vec<Group<'a>>, what: &str) -> Group<'a> {

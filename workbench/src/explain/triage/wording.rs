@@ -1,32 +1,24 @@
 //! A behaviour's title and mend, in its maintainer's terms.
 
+use std::collections::BTreeSet;
+
 use crate::case::Answer;
 use crate::explain::cause::Attributed;
 use crate::explain::deviation::{Deviation, EditEffect, Evidence};
 use crate::readings::Views;
 use crate::readings::learned::{Anchor, Edit, FIELD, WHOLE_BASE};
-use crate::support::text::brief;
+use crate::store::Finding;
+use crate::support::text::clipped;
+use crate::traits;
 
-/// Of a text that a title quotes.
-const LONGEST_QUOTE: usize = 24;
+/// Of a peer's words in a title.
 const LONGEST_MESSAGE: usize = 110;
 
 /// `members` are of one group, the most telling first.
 pub(super) fn title(members: &[&Attributed]) -> String {
     let first = members[0];
-    let said = |what: &str, message: &str| match message {
-        "" | "…" => what.to_owned(),
-        // Only an error's class is left where its text starts with a name, and that says too little.
-        _ if let [_, "…"] = Vec::from_iter(message.split(' '))[..]
-            && let Answer::Crash(own) | Answer::Reject { reason: own, .. } =
-                &first.finding.actual =>
-        {
-            let before_its_trace = own.split("\n ").next().unwrap_or_default();
-            format!("{what}: {}", brief(before_its_trace, LONGEST_MESSAGE))
-        }
-        _ => format!("{what}: {message}"),
-    };
-    let input = first.finding.op.noun();
+    let trigger = trigger(members);
+
     match &first.deviation {
         Deviation::Predicted(reading) if let Some(edit) = Edit::of(reading) => of_edit(&edit),
         Deviation::Predicted(reading)
@@ -37,43 +29,69 @@ pub(super) fn title(members: &[&Attributed]) -> String {
             reading.in_views(members.iter().map(views).flat_map(Views::iter).collect()).title()
         }
         Deviation::Unpredicted(Evidence::Acceptance(None)) => {
-            format!("The first takes {input}s that the second refuses")
+            format!("The first takes, and the second refuses, {trigger}")
         }
-        Deviation::Unpredicted(Evidence::Crash(message)) => said("Crashes", message),
+        Deviation::Unpredicted(Evidence::Crash(message)) => {
+            format!("Crashes on {trigger}{}", quoting(message, &first.finding.actual))
+        }
         Deviation::Unpredicted(Evidence::Stated(stated)) => stated.title.clone(),
-        Deviation::Unpredicted(Evidence::Hang) => "Hangs".into(),
-        Deviation::Unpredicted(Evidence::Refusal(message)) => {
-            said(&format!("Refuses some {input}s"), message)
+        Deviation::Unpredicted(Evidence::Hang) => format!("Hangs on {trigger}"),
+        Deviation::Unpredicted(Evidence::Refusal(message)) if first.finding.cause.is_none() => {
+            format!("Refuses {trigger}{}", quoting(message, &first.finding.actual))
         }
+        Deviation::Unpredicted(Evidence::Refusal(_)) => format!("Refuses {trigger}"),
         Deviation::Unpredicted(Evidence::Code(right, wrong)) => {
-            format!("Gives the code {wrong} for {right}")
+            format!("Refuses with the code {wrong}, where {right} is right")
         }
         Deviation::Unpredicted(Evidence::Edit(..))
             if let Some(output) = first.finding.actual.output().filter(|it| it.is_described()) =>
         {
             match output.base.as_deref().unwrap_or_default().trim_matches(['(', ')']) {
-                what if what.ends_with("Signature-Input") => format!("Returns {what}"),
-                _ => "Signs other bytes than the message gives, in no known way".into(),
+                what if what.ends_with("Signature-Input") => format!("Returns {what} for {trigger}"),
+                Answer::MADE_UP => format!("Accepts a made-up signature, given {trigger}"),
+                _ => format!("Signs other bytes than the rules give for {trigger}"),
             }
         }
-        Deviation::Unpredicted(Evidence::Edit(site, harm)) => {
-            let what = match harm {
-                EditEffect::Respells => format!("Spells {} differently", place(site)),
+        Deviation::Unpredicted(Evidence::Edit(site, effect)) => {
+            let what = match effect {
+                EditEffect::Respells => format!("Respells {}", place(site)),
                 EditEffect::Shortens => format!("Drops part of {}", place(site)),
                 EditEffect::Alters => format!("Changes {}", place(site)),
             };
-            let is_short = |text: &str| text.chars().count() <= LONGEST_QUOTE;
-            let texts = first
-                .change
-                .iter()
-                .flat_map(|change| [(&*change.ours, &*change.theirs), change.middle()]);
-            match texts.into_iter().find(|(ours, theirs)| is_short(ours) && is_short(theirs)) {
-                Some((ours, theirs)) => {
-                    format!("{what}: {} becomes {}", quoted(ours), quoted(theirs))
-                }
-                None => what,
-            }
+            format!("{what} for {trigger}")
         }
+    }
+}
+
+/// Which inputs show the behaviour, to judge by the shrunk ones.
+fn trigger(members: &[&Attributed]) -> String {
+    let Finding { cause, part, op, .. } = &members[0].finding;
+    let input = op.noun();
+    let first = match (cause.as_deref().and_then(traits::in_words), part.as_deref()) {
+        (Some(words), _) => words,
+        (None, None | Some("any")) => return format!("even the plainest {input}"),
+        (None, Some("field")) => "some ordinary field values".into(),
+        (None, Some("parameters")) => "some ordinary signature parameters".into(),
+        (None, Some(part)) => format!("some {input}s with an ordinary {part}"),
+    };
+    match BTreeSet::from_iter(members.iter().map(|member| member.finding.title())).len() - 1 {
+        0 => first,
+        1 => format!("{first}, and 1 other kind of {input}"),
+        others => format!("{first}, and {others} other kinds of {input}"),
+    }
+}
+
+/// The peer's words, to end a title. `template` is those words less the input that they quote.
+fn quoting(template: &str, answer: &Answer) -> String {
+    match (template, answer) {
+        ("" | "…", _) => String::new(),
+        // Only an error's class is left where its text starts with a name, and that says too little.
+        (_, Answer::Crash(own) | Answer::Reject { reason: own, .. })
+            if let [_, "…"] = Vec::from_iter(template.split(' '))[..] =>
+        {
+            format!(": {}", clipped(own.lines().next().unwrap_or_default(), LONGEST_MESSAGE))
+        }
+        _ => format!(": {template}"),
     }
 }
 

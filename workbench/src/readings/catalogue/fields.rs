@@ -10,11 +10,14 @@ use sigdiff_core::Rule;
 use crate::case::sketch::{key_of, split_unquoted};
 use crate::case::value_bytes;
 use crate::readings::covered::Covered;
-use crate::readings::reading::Effect::Line;
+use crate::readings::reading::Effect::{Line, Request};
+use crate::case::sketch::Sketch;
 use crate::readings::reading::{Reading, owned, reading};
 
 const JOIN: &str = "Trim each line of the field, and join them in order with a comma and a space.";
 const UNTOUCHED: &str = "Trim spaces and tabs at the ends of a value, and change nothing else.";
+const LOWERCASES: &str = "Lowercases field values";
+const NAME_ONLY: &str = "Lowercase only a field's name.";
 const STRICT: &str = "Parse the combined field, and serialize it as RFC 8941 4.1 says.";
 
 pub(super) fn readings() -> Vec<Reading> {
@@ -70,7 +73,13 @@ pub(super) fn readings() -> Vec<Reading> {
             Rule::FieldValue,
             Line(|line, _| Some(plain(line)?.to_lowercase())),
         )
-        .says("Lowercases field values", "Lowercase only a field's name."),
+        .part_of("fields-lowercased")
+        .says(LOWERCASES, NAME_ONLY),
+        reading("field-lines-lowercased", Rule::FieldValue, Line(lowercased_line))
+            .part_of("fields-lowercased")
+            .says(LOWERCASES, NAME_ONLY),
+        reading("fields-lowercased", Rule::FieldValue, Request(lowercase_fields))
+            .says(LOWERCASES, NAME_ONLY),
         reading(
             "content-type-parameters-dropped",
             Rule::FieldValue,
@@ -160,4 +169,15 @@ fn without_zero_fractions(line: &Covered<'_>, _: &str) -> Option<String> {
         Regex::new(r#"("(?:\\.|[^"\\])*")|((?:^|[=( ])-?[0-9]+)\.0\b"#).expect("a valid pattern")
     });
     Some(STRING_OR_DECIMAL.replace_all(value, "$1$2").into())
+}
+
+/// Also after `sf`, `key` or `bs` have done their work.
+fn lowercased_line(line: &Covered<'_>, _: &str) -> Option<String> {
+    Some(line.value.filter(|_| line.component.is_some_and(|it| it.is_field()))?.to_lowercase())
+}
+
+/// Before anything reads them.
+fn lowercase_fields(sketch: &mut Sketch, _: &str) {
+    let lines = sketch.draft.iter_mut().flat_map(|draft| &mut draft.lines);
+    lines.filter(|line| !line.is_envelope()).for_each(|line| line.value.make_ascii_lowercase());
 }

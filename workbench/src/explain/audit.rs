@@ -1,0 +1,28 @@
+//! Holding a report to its word, for the tests.
+
+use super::account::changes;
+use crate::case::{Answer, Case, Output};
+use crate::readings::{Applied, Derivation, candidates};
+
+/// Whether the reading of this name, by itself, makes a difference that `actual` has too. An edit
+/// that was learned from the answer does so by its making.
+pub fn reading_explains(name: &str, case: &Case, actual: &Answer) -> bool {
+    let derivation = Derivation::of(case);
+    let theirs = actual.output().into_iter().flat_map(Output::values).filter_map(|(_, text)| text);
+    let mut forms = candidates(&derivation, &Vec::from_iter(theirs));
+    forms.retain(|form| form.name() == name);
+    let core = derivation.under([]);
+    let explains = |form: &Applied| match (&core, derivation.under([form]), actual.output()) {
+        (Some(core), Some(predicted), Some(theirs)) => {
+            let theirs = changes(core, &[], theirs);
+            changes(core, &[], &predicted).iter().any(|one| theirs.iter().any(|it| it.site == one.site))
+        }
+        (Some(_), predicted, None) => predicted.is_none(),
+        (Some(_), None, Some(_)) => false,
+        // The input may have further faults, which the peer passes over too.
+        (None, predicted, theirs) => {
+            theirs.is_some() && (predicted.is_some() || form.reading().is_check_left_out() || form.reading().is_parser())
+        }
+    };
+    forms.is_empty() || forms.iter().any(explains)
+}
