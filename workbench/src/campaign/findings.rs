@@ -16,7 +16,6 @@ use crate::store::Fixed;
 use crate::store::behaviour::Gone;
 use crate::support::error::Error;
 use crate::support::interrupt::or_if_stopped;
-use crate::support::named::Named as _;
 
 #[derive(Default)]
 pub(super) struct PeerFindings {
@@ -193,7 +192,7 @@ fn causes(run: &mut PeerRun) -> Vec<Attributed> {
     for record in run.withdrawn() {
         let title = format!("No longer offers `{}` under {}", record.op, record.profile);
         let seen =
-            unoffered(record.op, Profile::named(&record.profile).unwrap_or(Profile::Rfc9421));
+            unoffered(record.op, crate::peer::bytes_of(&record.profile).unwrap_or(Profile::Rfc9421));
         causes.push(explain::of_setup(&run.tested, seen, &title, record.len()));
     }
     causes

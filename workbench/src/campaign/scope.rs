@@ -1,13 +1,13 @@
 //! How much of its baseline a run asked, and what it could not ask.
 
-use sigdiff_core::Profile;
 
 use super::GateCounts;
 use super::lane::Lane;
 use super::peer_run::PeerRun;
 use crate::gate::Record;
+use crate::peer::bytes_of;
 use crate::support::error::Error;
-use crate::support::named::Named as _;
+
 
 impl PeerRun {
     /// A baseline of which nothing can be asked would let the run pass on nothing.
@@ -29,11 +29,11 @@ impl PeerRun {
     pub fn withdrawn(&self) -> Vec<&Record> {
         let info = &self.tested.info;
         let is_withdrawn = |record: &&Record| {
-            let profile = Profile::named(&record.profile).ok();
+            let profile = bytes_of(&record.profile);
             let is_wanted = self.plan.wants(record.op)
                 && self.plan.profile.is_none_or(|wanted| profile.is_none_or(|it| it == wanted));
             let is_offered = info.ops.contains(&record.op)
-                && profile.is_none_or(|it| info.profiles.contains(&it));
+                && info.offers_profile(&record.profile) != Some(false);
             is_wanted && !is_offered
         };
         self.records().filter(is_withdrawn).collect()

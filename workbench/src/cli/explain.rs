@@ -18,7 +18,7 @@ use crate::report::style::{BAD, GOOD, QUIET, STRONG, paint};
 use crate::report::terminal::{Rows, caret};
 use crate::report::{url_steps, view};
 use crate::support::error::Error;
-use crate::support::text::brief;
+use crate::support::text::{brief, visible};
 use crate::traits;
 
 pub(super) const WIDTH: usize = 400;

@@ -1,7 +1,8 @@
 //! From a witness to a finding: its rule, its standing, and its kind.
 
-use sigdiff_core::token;
+use sigdiff_core::{Rule, token};
 
+use super::account::derivation;
 use super::cause::{Cause, Pattern};
 use super::causes::Knowledge;
 use super::deviation::Deviation;
@@ -10,6 +11,7 @@ use crate::case::sketch::{List, Part, Place, Sketch, UrlParts};
 use crate::case::{Answer, Case, Input, Output};
 use crate::judge::{Observation, Symptom, symptom};
 use crate::peer::UnderTest;
+use crate::readings::Applied;
 use crate::store::results::Between;
 use crate::store::{Finding, Kind};
 use crate::support::error::Error;

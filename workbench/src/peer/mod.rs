@@ -135,6 +135,15 @@ impl PeerInfo {
         }
     }
 
+    /// Whether it offers this profile, or one that this extends. None for a name that is not built in.
+    pub(crate) fn offers_profile(&self, name: &str) -> Option<bool> {
+        #[cfg(feature = "signing")]
+        if let Some(policy) = crate::profile::Policy::built_in(name) {
+            return Some(policy.lineage().any(|name| self.profile_names().contains(&name)));
+        }
+        bytes_of(name).map(|bytes| self.profiles.contains(&bytes))
+    }
+
     /// The first profile that it offers with these rules for bytes.
     pub(crate) fn name_for(&self, bytes: Profile) -> &str {
         let mut names = self.named_profiles.iter().map(String::as_str);
@@ -162,7 +171,7 @@ impl PeerInfo {
     }
 }
 
-fn bytes_of(name: &str) -> Option<Profile> {
+pub(crate) fn bytes_of(name: &str) -> Option<Profile> {
     #[cfg(feature = "signing")]
     if let Some(policy) = crate::profile::Policy::built_in(name) {
         return Some(policy.bytes);

@@ -11,6 +11,8 @@ pub(crate) struct Replay {
     /// The nonce, or else the base. Neither changes with the label, the token's spelling, or
     /// ECDSA's other `s`.
     pub mark: String,
+    /// Whether a rule of the profile forbids it, and not only the nonce.
+    pub is_forbidden: bool,
     pub problems: Vec<Problem>,
 }
 
@@ -29,6 +31,6 @@ impl Rules {
         problem.mend("Sign each request anew, a retry too, with a fresh nonce.");
         problem.cite = rule.map(|rule| rule.cite.clone());
         self.arrange(&mut notes.problems);
-        Some(Replay { mark, problems: notes.problems })
+        Some(Replay { mark, is_forbidden: rule.is_some(), problems: notes.problems })
     }
 }

@@ -22,14 +22,18 @@ pub(super) fn breaches<'a>(
 ) -> Vec<Breach<'a>> {
     let mut all = Vec::new();
     let [created, expires] = ["created", "expires"].map(|name| {
-        let time = evidence.signature.time(name)?.max(-MILLISECONDS_FROM);
+        let time = evidence.signature.time(name)?;
         if time >= MILLISECONDS_FROM {
             let text =
                 format!("`{name}` is {time}, which is in milliseconds or finer, not seconds.");
             let mend = "Send whole seconds, such as `Math.floor(Date.now() / 1000)`.";
             all.push(Breach::new(None, TIME, text, mend));
         }
-        (time < MILLISECONDS_FROM).then_some(time)
+        if time < 0 {
+            let (text, mend) = (format!("`{name}` is negative."), "Send the seconds since 1970.");
+            all.push(Breach::new(None, TIME, text, mend));
+        }
+        (0..MILLISECONDS_FROM).contains(&time).then_some(time)
     });
     if let Some((created, expires)) = created.zip(expires) {
         all.extend(of_lifetime(rules, profile, expires - created));

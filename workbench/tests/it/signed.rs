@@ -86,7 +86,10 @@ fn a_stored_finding_has_no_key_time_or_nonce_and_replays() {
     let case = forged["case"].to_string();
     scratch.run("explain --case", &[&case, "--peer-cmd", &peer]).exits(0).says("Accepts");
 
-    let mended = scratch.results(0, &gate, &[&mock("mock", "", "")]);
+    // It now takes `@query-param`, which it refused under every reading, and may have lost a check.
+    let mended = scratch.results(1, &gate, &[&mock("mock", "", "")]);
+    let new = behaviours(&mended).iter().filter(|it| it["new"] == true).map(|it| &it["title"]);
+    assert_eq!(Vec::from_iter(new), ["Accepts requests that it used to refuse"]);
     assert_eq!(mended["fixed"].as_array().unwrap().len(), findings(&results).len());
 }
 

@@ -91,9 +91,13 @@ impl Side {
                 |it: &Answer| if holds(it) { CheckStatus::Passed } else { CheckStatus::Failed };
             trial(&probe.name(), probe.key.clone(), Standing::Open, &status)
         };
-        let mut all = Vec::from_iter(
-            self.checks.iter().filter(|it| it.variant.check == check).map(of_variant),
-        );
+        let own = || self.checks.iter().filter(|it| it.variant.check == check);
+        let is_demanded = own().any(|it| it.variant.basis.is_some());
+        let counts = |(posed, trial): &(&Posed, Trial<'_>)| {
+            !(is_demanded && posed.variant.is_incidental && trial.status == CheckStatus::Allowed)
+        };
+        let all = own().map(|posed| (posed, of_variant(posed))).filter(counts);
+        let mut all = Vec::from_iter(all.map(|(_, trial)| trial));
         if check == Check::AcceptsMinimal {
             let is_minimal = |it: &&Probe| matches!(it.purpose, Purpose::Minimal | Purpose::Route);
             all.extend(self.probes.iter().filter(is_minimal).map(of_probe));

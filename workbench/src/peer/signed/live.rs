@@ -18,6 +18,8 @@ use crate::support::named::Named;
 
 /// The label of a stored case, which stands for the one that a peer demands.
 pub(super) const LABEL: &str = "sig1";
+/// The stand-in for a true `Digest` (RFC 3230), which a verifier may well compare.
+pub(super) const OLDER_DIGEST: &str = "SHA-256=QUJD";
 /// Spaces and a letter outside ASCII show a digest of other bytes than those that are sent.
 pub(super) const BODY: &str = "{\"to\": \"Zoë\", \"amount\": 10.0}";
 
@@ -130,7 +132,7 @@ impl LiveRequest {
         }
     }
 
-    /// Makes `Content-Length` and `Content-Digest` true.
+    /// Makes `Content-Length` and the digests true.
     fn describe_body(&mut self) {
         let Some(draft) = &mut self.sketch.draft else { return };
         let body = self.body.as_deref().unwrap_or_default();
@@ -141,6 +143,10 @@ impl LiveRequest {
         for line in &mut draft.lines {
             if line.is_header("content-length") {
                 line.value = body.len().to_string();
+            }
+            if line.is_header("digest") && line.value == OLDER_DIGEST {
+                let digest = encoded(&Hash::Sha256.of(body.as_bytes()), Profile::Rfc9421);
+                line.value = format!("SHA-256={digest}");
             }
             for hash in [Hash::Sha256, Hash::Sha512]
                 .into_iter()

@@ -1,13 +1,14 @@
 //! The core as a signer and a verifier.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use sigdiff_core::Role;
 
 use super::live::encoded;
 use crate::case::{Answer, BaseInput, Case, Exchange, Input, Op, core_answer};
 use crate::http::Body;
-use crate::profile::Policy;
+use crate::profile::{Policy, Replay};
+use crate::support::nonces::Nonces;
 use crate::signing::{Algorithm, Key, TestKey};
 use crate::suite::checks::edits::now;
 use crate::support::named::Named as _;
@@ -60,7 +61,16 @@ fn check(request: &Exchange, input: &BaseInput, policy: Arc<Policy>) -> Answer {
         skips_search: true,
         ..Options::default()
     };
-    match verify(input, &body, &keys, &options).problems.into_iter().next() {
+    let mut verdict = verify(input, &body, &keys, &options);
+    let is_replay = |replay: &Replay| {
+        static SEEN: LazyLock<Mutex<Nonces>> = LazyLock::new(Mutex::default);
+        let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+        replay.is_forbidden && !seen.admit((&request.key.id, &replay.mark))
+    };
+    if verdict.problems.is_empty() && verdict.replay.as_ref().is_some_and(is_replay) {
+        verdict = verdict.replayed();
+    }
+    match verdict.problems.into_iter().next() {
         Some(problem) => Answer::Reject { reason: problem.text, code: problem.code },
         None => Answer::verified(),
     }

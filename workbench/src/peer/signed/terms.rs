@@ -8,7 +8,7 @@ use serde_json::Value;
 use sigdiff_core::Role;
 
 use super::features::{self, FEATURES};
-use super::live::LABEL;
+use super::live::{LABEL, OLDER_DIGEST};
 use crate::case::sketch::{
     Component, Draft, List, PLAIN_PARAMS, Part, Place, Sketch, UrlParts, key_of,
 };
@@ -228,6 +228,8 @@ impl Terms {
             line.value =
                 Vec::from_iter(names.iter().map(|name| format!("{name}=:QUJD:"))).join(", ");
         }
+        let older = draft.lines.iter_mut().filter(|line| line.is_header("digest"));
+        older.for_each(|line| line.value = OLDER_DIGEST.into());
         let lengths = draft.lines.iter_mut().filter(|line| line.is_header("content-length"));
         lengths.for_each(|line| line.value = "0".into());
     }

@@ -109,11 +109,11 @@ impl Start<'_> {
             let key = key_of(param).to_owned();
             let is_needed = |it: &Demand| matches!(it, Demand::Param { name, .. } if *name == key);
             let basis = self.demands.basis(self.sketch, is_needed);
+            let is_incidental = !self.demands.in_force(self.sketch).any(|it| is_needed(&it.demand));
             let (name, what) = (format!("{key}-missing"), format!("a signature with no {key}"));
             let act = Act::before(move |sketch| remove_param(sketch, &key));
-            WrongParameters.variant(name, what, act).against(basis)
-        })
-    }
+            Variant { is_incidental, ..WrongParameters.variant(name, what, act).against(basis) }
+}) }
 
     fn replays(self) -> [Variant; 4] {
         let has_nonce = has_param(self.draft, "nonce");

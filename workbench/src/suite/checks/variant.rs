@@ -52,6 +52,8 @@ pub(crate) struct Variant {
     pub group: String,
     /// Whether its signer did not make the request, or no longer stands behind it.
     pub is_harmful: bool,
+    /// No rule speaks of it, so to accept it says nothing against the check.
+    pub is_incidental: bool,
     /// Whether it is put with every algorithm, and not just one.
     pub is_per_algorithm: bool,
     /// The reading that gives the same wrong answer to other cases.
@@ -171,7 +173,7 @@ impl Check {
             basis: None,
             group: self.text().id.into(),
             is_harmful: false,
-            is_per_algorithm: false,
+            is_incidental: false, is_per_algorithm: false,
             reading: None,
             act,
         }
