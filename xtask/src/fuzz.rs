@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 #[derive(Default)]
-struct Outcome {
+struct TargetRun {
     executions: u64,
     /// Spent fuzzing, without minimizing.
     time: Duration,
@@ -87,7 +87,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 /// After a failure the target starts again, until the time is spent or it finds nothing new.
-fn fuzz(fuzzer: &Fuzzer, args: &Args, scratch: &Path) -> Result<Outcome> {
+fn fuzz(fuzzer: &Fuzzer, args: &Args, scratch: &Path) -> Result<TargetRun> {
     let [corpus, failures] =
         ["corpus", "failures"].map(|kind| scratch.join(kind).join(&fuzzer.name));
     fs::create_dir_all(&corpus)?;
@@ -101,7 +101,7 @@ fn fuzz(fuzzer: &Fuzzer, args: &Args, scratch: &Path) -> Result<Outcome> {
         .collect();
     let before = repo::files_in(&corpus).len();
     let budget = Duration::from_secs(args.time.get().into());
-    let mut outcome = Outcome::default();
+    let mut outcome = TargetRun::default();
     while outcome.time < budget {
         let artifacts = tempfile::tempdir_in(scratch)?;
         let job = || {

@@ -13,6 +13,7 @@ mod history;
 mod hops;
 mod library_mutants;
 mod mutants;
+mod pace;
 mod repo;
 mod results;
 mod runner;
@@ -41,6 +42,8 @@ enum Chore {
     Coverage(coverage::Args),
     /// Compare the real SDKs with their baselines, and with each other
     Sdks(sdks::Args),
+    /// Time runs on the real SDKs beside what each SDK needs alone
+    Pace(pace::Args),
     /// Build a wheel and npm tarballs for this machine, into target/dist
     Dist(dist::Args),
     /// Count the bugs of earlier releases of those that are found, and seen gone in later ones
@@ -81,6 +84,7 @@ fn run(chore: Chore) -> anyhow::Result<()> {
         Chore::Corpus(command) => corpus::run(command),
         Chore::Coverage(args) => coverage::run(&args),
         Chore::Sdks(args) => sdks::run(&args),
+        Chore::Pace(args) => pace::run(&args),
         Chore::Dist(args) => dist::run(&args),
         Chore::History(args) => history::run(&args),
         Chore::LibraryMutants(args) => library_mutants::run(&args),

@@ -187,7 +187,9 @@ async function answerSign(peer, request) {
   if (!fields || typeof fields !== "object") return { crash: "sign must return the fields" };
   const pairs = Symbol.iterator in fields ? [...fields] : Object.entries(fields);
   const after = distinctHeaders(
-    pairs.flatMap(([name, lines]) => [lines].flat().map((l) => /** @type {Field} */ ([name, l]))),
+    pairs.flatMap(([name, lines]) =>
+      [lines ?? []].flat().map((line) => /** @type {Field} */ ([name, line])),
+    ),
   );
   const input = after["signature-input"]?.join() ?? "";
   const isMet = request.components.every((wish) => input.includes(componentId(wish)));

@@ -20,7 +20,7 @@ pub fn core_answer(case: &Case) -> Answer {
 /// A verifier should refuse every change that a case names, unless the name says otherwise.
 pub(crate) fn refusal_of_change(case: &Case) -> Option<Answer> {
     let change = case.change().filter(|change| !change.starts_with("accepts-"));
-    change.map(|change| Answer::reject(format!("the request has the change {change}")))
+    change.map(|change| Answer::reject(format!("the check {change} expects a refusal")))
 }
 
 /// A result, with what the core gives beyond the protocol.

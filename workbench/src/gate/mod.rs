@@ -10,6 +10,7 @@ mod mark;
 mod numbers;
 mod older;
 mod packed;
+mod pinned;
 mod record;
 mod rule;
 mod table;

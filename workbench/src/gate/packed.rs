@@ -24,9 +24,7 @@ impl<T: Serialize> Serialize for Packed<T> {
         if text.len() <= LONGEST_VALUE {
             return self.0.serialize(serializer);
         }
-        let packed = miniz_oxide::deflate::compress_to_vec(text.as_bytes(), BEST_COMPRESSION);
-        let lines = packed.chunks(LONGEST_VALUE / 4 * 3).map(|line| STANDARD.encode(line));
-        json!({"deflated": Vec::from_iter(lines)}).serialize(serializer)
+        json!({"deflated": deflated(&text)}).serialize(serializer)
     }
 }
 
@@ -41,6 +39,12 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Packed<T> {
         };
         read.map(Self).map_err(D::Error::custom)
     }
+}
+
+/// As lines of base64.
+pub(super) fn deflated(text: &str) -> Vec<String> {
+    let packed = miniz_oxide::deflate::compress_to_vec(text.as_bytes(), BEST_COMPRESSION);
+    packed.chunks(LONGEST_VALUE / 4 * 3).map(|line| STANDARD.encode(line)).collect()
 }
 
 fn inflated(lines: &Value) -> Option<Vec<u8>> {

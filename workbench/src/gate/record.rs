@@ -33,7 +33,7 @@ pub(crate) struct Record {
     named: Vec<NamedRow>,
     #[serde(default, skip_serializing_if = "Rows::is_empty")]
     suite: Rows,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, with = "super::pinned", skip_serializing_if = "Vec::is_empty")]
     pub(super) pinned: Vec<Packed<Pin>>,
 }
 

@@ -81,7 +81,7 @@ pub(crate) fn input_lines(case: &Case, width: usize) -> Vec<String> {
     let mut shown: Vec<_> = lines.iter().take(12).map(|line| quoted_if_unclear(line, width)).collect();
     shown.extend((lines.len() > 12).then(|| format!("⟨{} more lines⟩", lines.len() - 12)));
     let remarks =
-        case.signed.iter().flat_map(|signed| [("key", &signed.alg), ("then", &signed.change)]);
+        case.signed.iter().flat_map(|signed| [("key", &signed.alg), ("check", &signed.change)]);
     let remarks = remarks.filter_map(|(label, text)| Some(format!("({label}) {}", text.as_ref()?)));
     shown.extend(remarks.map(|remark| brief(&remark, width)));
     shown

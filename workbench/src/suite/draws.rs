@@ -223,3 +223,32 @@ impl fmt::Display for Shard {
         write!(f, "{}/{}", self.index, self.count)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::support::parallel::map_in_parallel;
+
+    /// Users' baselines hold answers by number. If this fails, a number has got another case: keep the
+    /// old cases as they were, and give the new ones numbers of their own.
+    #[test]
+    fn a_number_keeps_its_case_in_every_release() {
+        let digest = |op, profile, roles: &[Role], step| {
+            let suite = Suite::new(op, profile, roles);
+            let draws = suite.within(Budget::default(), &BTreeSet::new());
+            let draws = Vec::from_iter(draws.into_iter().step_by(step));
+            let texts = map_in_parallel(&draws, |&it| format!("{:?} {}", suite.number(it).map(|it| it.0), suite.case(it)));
+            texts.iter().fold(0, |seed, text| xxhash_rust::xxh32::xxh32(text.as_bytes(), seed))
+        };
+        let all = [
+            digest(Op::Url, Profile::Adcp30, Role::ALL, 1),
+            digest(Op::Url, Profile::Rfc9421, &[Role::Verifier], 7),
+            digest(Op::Token, Profile::Adcp32, &[Role::Signer], 1),
+            digest(Op::Base, Profile::Rfc9421, Role::ALL, 1),
+            digest(Op::Base, Profile::Adcp32, &[Role::Signer], 7),
+            digest(Op::Sign, Profile::Rfc9421, &[Role::Signer], 1),
+            digest(Op::Verify, Profile::Adcp30, &[Role::Verifier], 1),
+        ];
+        assert_eq!(all, [0; 7]);
+    }
+}

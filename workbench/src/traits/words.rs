@@ -232,7 +232,7 @@ pub(crate) fn in_words(cause: &str) -> Option<String> {
     let mut phrases = traits.iter().filter_map(phrase).map(|(_, phrase)| *phrase);
     let first = phrases.next()?;
     let others = Vec::from_iter(phrases).join(" and ");
-    Some(if others.is_empty() { first.into() } else { format!("{first}, given {others}") })
+    Some(if others.is_empty() { first.into() } else { format!("{first} together with {others}") })
 }
 
 #[cfg(test)]
@@ -250,7 +250,7 @@ mod tests {
         assert_eq!(named, worded);
         assert_eq!(
             in_words("covers-path+space").unwrap(),
-            "a space in the URL, given a signature that covers @path"
+            "a space in the URL together with a signature that covers @path"
         );
         assert_eq!(in_words("must-refuse:unsigned"), None);
     }

@@ -108,6 +108,34 @@ fn a_verifier_that_starts_to_refuse_a_component_is_red() {
 }
 
 #[test]
+fn a_verifier_that_drops_what_it_requires_is_red() {
+    let run = |requires: &str, status, more: &[&str], scratch: &crate::Scratch| {
+        let hello = format!(
+            r#"{{"sigdiff":1,"name":"m","ops":["verify"],"profiles":["rfc9421"]{requires}}}"#
+        );
+        let peer = format!(r#"echo '{hello}'; "$SIGDIFF" serve | {{ read -r _; cat; }}"#);
+        let words = "diff --cases 1 --baseline known.json --peer-cmd";
+        scratch.run(words, &[&[&*peer], more].concat()).exits(status).stdout.clone()
+    };
+    let (scratch, requires) = (crate::Scratch::new(), r#","requires":{"params":{"keyid":true}}"#);
+    run(requires, 0, &["--accept"], &scratch);
+    run(requires, 0, &[], &scratch);
+    assert!(run("", 1, &[], &scratch).contains("its `requires`"));
+}
+
+#[test]
+fn a_verifier_that_starts_to_accept_a_future_time_is_red_at_every_level() {
+    let baseline = accepted(campaign(Op::Verify, |_| None));
+    let is_ahead = |question: &Question<'_>| {
+        let Question::Signed(request) = question else { return false };
+        matches!(reference_answer(request), Answer::Reject { reason, .. } if reason.contains("future"))
+    };
+    let lax = move |question: Question<'_>| is_ahead(&question).then(Answer::verified);
+    let results = campaign(Op::Verify, lax).baseline(baseline).run().unwrap();
+    assert!(results.new_findings().any(|it| it.is_grave()), "{:?}", new_behaviours(&results));
+}
+
+#[test]
 fn a_signer_that_stops_covering_the_body_is_red() {
     let signer = |covers_body: bool| {
         campaign(Op::Sign, move |question| {

@@ -17,6 +17,10 @@ pub(super) fn move_to_their_source(groups: &mut Vec<Group<'_>>) {
             // Under the title of a known behaviour, a new one would be overlooked.
             let to = source.filter(|&to| !member.finding.new || groups[to].is_new());
             groups[to.unwrap_or(from)].members.push(member);
+            // The parser's title must not name fewer components than it now stands for.
+            if let Some(host) = to.filter(|_| parser.is_some()).map(|to| &mut groups[to]) {
+                host.title = host.reading().map_or(host.title.clone(), |it| it.title.into());
+            }
         }
         if (1..size).contains(&groups[from].members.len()) {
             // Its title may have been that of a member that left.

@@ -21,6 +21,7 @@ pub(super) fn title(members: &[&Attributed]) -> String {
 
     match &first.deviation {
         Deviation::Predicted(reading) if let Some(edit) = Edit::of(reading) => of_edit(&edit),
+        
         Deviation::Predicted(reading)
         | Deviation::Unpredicted(Evidence::Acceptance(Some(reading))) => {
             let views = |member: &&Attributed| {
@@ -47,9 +48,9 @@ pub(super) fn title(members: &[&Attributed]) -> String {
             if let Some(output) = first.finding.actual.output().filter(|it| it.is_described()) =>
         {
             match output.base.as_deref().unwrap_or_default().trim_matches(['(', ')']) {
-                what if what.ends_with("Signature-Input") => format!("Returns {what} for {trigger}"),
+                what if what.ends_with("Signature-Input") => format!("Returns {what}, given {trigger}"),
                 Answer::MADE_UP => format!("Accepts a made-up signature, given {trigger}"),
-                _ => format!("Signs other bytes than the rules give for {trigger}"),
+                _ => format!("Signs bytes that no known mistake explains, given {trigger}"),
             }
         }
         Deviation::Unpredicted(Evidence::Edit(site, effect)) => {
@@ -58,7 +59,7 @@ pub(super) fn title(members: &[&Attributed]) -> String {
                 EditEffect::Shortens => format!("Drops part of {}", place(site)),
                 EditEffect::Alters => format!("Changes {}", place(site)),
             };
-            format!("{what} for {trigger}")
+            format!("{what}, given {trigger}")
         }
     }
 }

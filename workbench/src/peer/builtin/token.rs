@@ -9,7 +9,7 @@ use super::{TextPeer, version};
 use crate::case::{Answer, Op};
 use crate::store::PeerKind;
 
-type Outcome = Result<Answer, Box<dyn Error>>;
+type Attempt = Result<Answer, Box<dyn Error>>;
 
 pub(super) const PEERS: &[TextPeer] = &[
     #[cfg(feature = "base64")]
@@ -36,23 +36,23 @@ pub(super) const PEERS: &[TextPeer] = &[
     recipe("recipe-discard", discard_unknown_characters),
 ];
 
-const fn library(name: &'static str, version: &'static str, call: fn(&str) -> Outcome) -> TextPeer {
+const fn library(name: &'static str, version: &'static str, call: fn(&str) -> Attempt) -> TextPeer {
     TextPeer { name, version, op: Op::Token, kind: PeerKind::BuildingBlock, call }
 }
 
-const fn recipe(name: &'static str, call: fn(&str) -> Outcome) -> TextPeer {
+const fn recipe(name: &'static str, call: fn(&str) -> Attempt) -> TextPeer {
     TextPeer { kind: PeerKind::Recipe, ..library(name, env!("CARGO_PKG_VERSION"), call) }
 }
 
 #[cfg(feature = "base64ct")]
-fn base64ct_url_safe(token: &str) -> Outcome {
+fn base64ct_url_safe(token: &str) -> Attempt {
     use base64ct::Encoding as _;
 
     Ok(Answer::bytes(&base64ct::Base64UrlUnpadded::decode_vec(token)?))
 }
 
 #[cfg(feature = "sfv")]
-fn byte_sequence(token: &str) -> Outcome {
+fn byte_sequence(token: &str) -> Attempt {
     if token.contains(':') {
         return Ok(Answer::Skip("a colon would end the byte sequence".into()));
     }
@@ -61,19 +61,19 @@ fn byte_sequence(token: &str) -> Outcome {
 }
 
 #[cfg(feature = "recipes")]
-fn translate_then_decode(token: &str) -> Outcome {
+fn translate_then_decode(token: &str) -> Attempt {
     let standard = token.replace('-', "+").replace('_', "/");
     Ok(Answer::bytes(&engines::STANDARD_NO_PAD.decode(standard.trim_end_matches('='))?))
 }
 
 #[cfg(feature = "recipes")]
-fn try_one_alphabet_then_the_other(token: &str) -> Outcome {
+fn try_one_alphabet_then_the_other(token: &str) -> Attempt {
     let url_safe = engines::URL_SAFE_PAD_INDIFFERENT.decode(token);
     Ok(Answer::bytes(&url_safe.or_else(|_| engines::STANDARD_PAD_INDIFFERENT.decode(token))?))
 }
 
 #[cfg(feature = "recipes")]
-fn discard_unknown_characters(token: &str) -> Outcome {
+fn discard_unknown_characters(token: &str) -> Attempt {
     let known = token.replace(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/', "");
     Ok(Answer::bytes(&engines::STANDARD_NO_PAD.decode(known)?))
 }

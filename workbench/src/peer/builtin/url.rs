@@ -7,7 +7,7 @@ use super::{TextPeer, version};
 use crate::case::{Answer, Op};
 use crate::store::PeerKind;
 
-type Outcome = Result<Answer, Box<dyn Error>>;
+type Attempt = Result<Answer, Box<dyn Error>>;
 
 pub(super) const PEERS: &[TextPeer] = &[
     #[cfg(feature = "url")]
@@ -22,14 +22,14 @@ pub(super) const PEERS: &[TextPeer] = &[
     parser("http", version!("http"), http_uri),
 ];
 
-const fn parser(name: &'static str, version: &'static str, call: fn(&str) -> Outcome) -> TextPeer {
+const fn parser(name: &'static str, version: &'static str, call: fn(&str) -> Attempt) -> TextPeer {
     TextPeer { name, version, op: Op::Url, kind: PeerKind::BuildingBlock, call }
 }
 
 const NO_AUTHORITY: &str = "the URL has no authority";
 
 #[cfg(feature = "url")]
-fn servo_url(text: &str) -> Outcome {
+fn servo_url(text: &str) -> Attempt {
     let mut url = url::Url::parse(text)?;
     url.set_username("").and(url.set_password(None)).map_err(|()| NO_AUTHORITY)?;
     url.set_fragment(None);
@@ -37,7 +37,7 @@ fn servo_url(text: &str) -> Outcome {
 }
 
 #[cfg(feature = "ada-url")]
-fn ada_url(text: &str) -> Outcome {
+fn ada_url(text: &str) -> Attempt {
     let mut url = ada_url::Url::parse(text, None).map_err(|_| "invalid URL")?;
     url.set_username(None).and(url.set_password(None)).map_err(|()| NO_AUTHORITY)?;
     url.set_hash(None);
@@ -45,7 +45,7 @@ fn ada_url(text: &str) -> Outcome {
 }
 
 #[cfg(feature = "fluent-uri")]
-fn fluent_uri(text: &str) -> Outcome {
+fn fluent_uri(text: &str) -> Attempt {
     use fluent_uri::build::Builder;
 
     let uri = fluent_uri::Uri::parse(text)?.normalize();
@@ -63,7 +63,7 @@ fn fluent_uri(text: &str) -> Outcome {
 }
 
 #[cfg(feature = "iri-string")]
-fn iri_string(text: &str) -> Outcome {
+fn iri_string(text: &str) -> Attempt {
     use iri_string::types::{UriStr, UriString};
 
     let mut builder = iri_string::build::Builder::from(UriStr::new(text)?);
@@ -76,7 +76,7 @@ fn iri_string(text: &str) -> Outcome {
 
 /// `http::Uri` drops the fragment itself, and has no setter for the userinfo.
 #[cfg(feature = "http")]
-fn http_uri(text: &str) -> Outcome {
+fn http_uri(text: &str) -> Attempt {
     let uri: http::Uri = text.parse()?;
     let (scheme, host) = uri.scheme_str().zip(uri.host()).ok_or(NO_AUTHORITY)?;
     let authority = uri.port().map_or(host.to_owned(), |port| format!("{host}:{port}"));

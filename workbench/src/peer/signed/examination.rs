@@ -111,7 +111,8 @@ impl<'a> Examiner<'a> {
                 }
             }
             terms.lacking.remove(name);
-            let is_touched = |case: &Case| is_of_list || uses(case, name);
+            // A component that only stands in for another which the peer lacks does not count.
+            let is_touched = |case: &Case| is_of_list || uses(&whole.fit_ordinary(case), name);
             let is_refused = |seen: &Seen| seen.answer.output().is_none();
             failure.ordinary = self.share(&terms, self.quirks.clone(), is_touched, is_refused)?;
             let what = match name {
@@ -121,10 +122,13 @@ impl<'a> Examiner<'a> {
                 _ if is_component => format!("covers {name}"),
                 _ => format!("has the parameter {name}"),
             };
-            let on = if failure.kind.is_failure() { " on" } else { "" };
-            let object =
-                if probe.case.op() == Op::Sign { "request for a signature" } else { "signature" };
-            failure.title = format!("{}{on} every {object} that {what}", failure.verb());
+            let which = match (probe.case.op(), failure.kind.is_failure()) {
+                (Op::Sign, false) => "to make any",
+                (Op::Sign, true) => "when it is asked for a",
+                (_, false) => "every",
+                (_, true) => "on every",
+            };
+            failure.title = format!("{} {which} signature that {what}", failure.verb());
             failure.mend = "Take it, or say in your documentation that you do not. An adapter answers `skip` where its API has no way to ask.".into();
             let is_rare = failure.ordinary.failed == 0 && !is_of_list;
             failure.behaviour = if is_rare {
@@ -280,14 +284,9 @@ impl<'a> Examiner<'a> {
             return Ok(share);
         };
         for number in 0..ORDINARY_SAMPLE {
-            let case = terms.fit_ordinary(&ordinary_case(
-                number,
-                start.op(),
-                start.profile,
-                &[Role::Signer],
-            ));
-            let seen =
-                is_touched(&case).then(|| self.wire.ask_one(&case, &mut quirks, Effort::Known));
+            let case = ordinary_case(number, start.op(), start.profile, &[Role::Signer]);
+            let ask = || self.wire.ask_one(&terms.fit_ordinary(&case), &mut quirks, Effort::Known);
+            let seen = is_touched(&case).then(ask);
             if matches!(seen, Some(Err(Error::Interrupted))) {
                 break;
             }
