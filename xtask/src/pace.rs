@@ -36,8 +36,12 @@ pub fn run(args: &Args) -> Result<()> {
         let baseline = format!("workbench/adapters/baselines/{}.json", adapter.name);
         let first = time(&runner, adapter, &[])?;
         let green = time(&runner, adapter, &["--baseline", &baseline])?;
-        let (share, ratio) = (100.0 * (1.0 - first.peer_alone / first.run), green.run / green.peer_alone);
-        println!("| {} | {:.1} | {share:.0}% | {:.1} | {ratio:.2} |", adapter.name, first.run, green.run);
+        let (share, ratio) =
+            (100.0 * (1.0 - first.peer_alone / first.run), green.run / green.peer_alone);
+        println!(
+            "| {} | {:.1} | {share:.0}% | {:.1} | {ratio:.2} |",
+            adapter.name, first.run, green.run
+        );
         shares.push(share);
         ratios.push(ratio);
     }

@@ -31,5 +31,5 @@ serve(
     sign=sign,
     verify=verify,
     rejections=(SignError,),
-    requires={"components": ["content-digest"], "params": {"alg": True}},
+    requires={"components": ["content-digest"], "params": {"alg": True, "created": True}},
 )

@@ -191,8 +191,10 @@ fn causes(run: &mut PeerRun) -> Vec<Attributed> {
     }
     for record in run.withdrawn() {
         let title = format!("No longer offers `{}` under {}", record.op, record.profile);
-        let seen =
-            unoffered(record.op, crate::peer::bytes_of(&record.profile).unwrap_or(Profile::Rfc9421));
+        let seen = unoffered(
+            record.op,
+            crate::peer::bytes_of(&record.profile).unwrap_or(Profile::Rfc9421),
+        );
         causes.push(explain::of_setup(&run.tested, seen, &title, record.len()));
     }
     causes

@@ -1,13 +1,11 @@
 //! How much of its baseline a run asked, and what it could not ask.
 
-
 use super::GateCounts;
 use super::lane::Lane;
 use super::peer_run::PeerRun;
 use crate::gate::Record;
 use crate::peer::bytes_of;
 use crate::support::error::Error;
-
 
 impl PeerRun {
     /// A baseline of which nothing can be asked would let the run pass on nothing.

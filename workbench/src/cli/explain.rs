@@ -201,7 +201,12 @@ fn what_the_peers_did(
         let asked = link.fitted(in_offered_role(asked, &info.roles_for(op)));
         let titles = link.signed().map(|link| link.failures_on(&asked)).transpose()?;
         let name = || paint(STRONG, brief(&info.name, 80));
-        failures.extend(titles.into_iter().flatten().map(|title| format!("{} also: {}", name(), visible(&title))));
+        failures.extend(
+            titles
+                .into_iter()
+                .flatten()
+                .map(|title| format!("{} also: {}", name(), visible(&title))),
+        );
         let answer = link.ask_all(&[&asked])?.remove(0);
         match groups.iter_mut().find(|(known, theirs, _)| {
             *known == asked && theirs.without_wording() == answer.without_wording()

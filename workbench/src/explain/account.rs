@@ -101,7 +101,8 @@ impl Account {
         if changes.is_empty() && shown.is_empty() {
             shown.extend(others.iter().flat_map(|(_, used)| used).map(|&reading| reading.clone()));
         }
-        Some(Self::of_changes(changes, departing(&derivation, asked, shown))).filter(|account| !account.deviations.is_empty())
+        Some(Self::of_changes(changes, departing(&derivation, asked, shown)))
+            .filter(|account| !account.deviations.is_empty())
     }
 
     fn of_changes(changes: Vec<Change>, used: Vec<Applied>) -> Self {

@@ -15,13 +15,18 @@ pub fn reading_explains(name: &str, case: &Case, actual: &Answer) -> bool {
     let explains = |form: &Applied| match (&core, derivation.under([form]), actual.output()) {
         (Some(core), Some(predicted), Some(theirs)) => {
             let theirs = changes(core, &[], theirs);
-            changes(core, &[], &predicted).iter().any(|one| theirs.iter().any(|it| it.site == one.site))
+            changes(core, &[], &predicted)
+                .iter()
+                .any(|one| theirs.iter().any(|it| it.site == one.site))
         }
         (Some(_), predicted, None) => predicted.is_none(),
         (Some(_), None, Some(_)) => false,
         // The input may have further faults, which the peer passes over too.
         (None, predicted, theirs) => {
-            theirs.is_some() && (predicted.is_some() || form.reading().is_check_left_out() || form.reading().is_parser())
+            theirs.is_some()
+                && (predicted.is_some()
+                    || form.reading().is_check_left_out()
+                    || form.reading().is_parser())
         }
     };
     forms.is_empty() || forms.iter().any(explains)

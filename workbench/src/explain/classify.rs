@@ -37,7 +37,8 @@ pub(super) fn classify(
     let deviation = account.find(deviation).unwrap_or(deviation);
     // A reading knows which step it is about, where the bytes may suggest another.
     let step = deviation.reading().map(|it| it.reading()).filter(|it| it.has_views());
-    let step = step.and_then(|it| it.rule).filter(|&it| it != Rule::Derived && asked.refusal.is_none());
+    let step =
+        step.and_then(|it| it.rule).filter(|&it| it != Rule::Derived && asked.refusal.is_none());
     let rule = step.or(rule);
     // One misreading of a URL often shows in several of its parts.
     let has_no_cause = |other: &&Deviation| {

@@ -79,7 +79,8 @@ fn cause_of(peer: &str, failure: Failure, others: &[Attributed]) -> Attributed {
     // What a reading accounts for is that reading's behaviour. A collision proves it harmful.
     let has_reading = |deviation: &&Deviation| {
         let name = match deviation {
-            Deviation::Predicted(reading) | Deviation::Unpredicted(Evidence::Acceptance(Some(reading))) => Some(reading.name()),
+            Deviation::Predicted(reading)
+            | Deviation::Unpredicted(Evidence::Acceptance(Some(reading))) => Some(reading.name()),
             Deviation::Unpredicted(_) => None,
         };
         !id.starts_with("algorithm:") && readings.iter().any(|own| Some(&**own) == name)

@@ -13,7 +13,10 @@ const AS_TEXT: usize = 3;
 /// Fewer gain nothing by it.
 const FEWEST_COMPRESSED: usize = 3;
 
-pub(super) fn serialize<S: Serializer>(pins: &[Packed<Pin>], serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn serialize<S: Serializer>(
+    pins: &[Packed<Pin>],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let behaviour = |pin: &Packed<Pin>| pin.0.shows.first().map(|witness| witness.of.clone());
     let mut items = Vec::new();
     for alike in pins.chunk_by(|one, next| behaviour(one) == behaviour(next)) {
@@ -28,7 +31,9 @@ pub(super) fn serialize<S: Serializer>(pins: &[Packed<Pin>], serializer: S) -> R
     serializer.collect_seq(items)
 }
 
-pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Packed<Pin>>, D::Error> {
+pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Vec<Packed<Pin>>, D::Error> {
     let items = Vec::<Item>::deserialize(deserializer)?;
     Ok(items.into_iter().flat_map(|item| item.0).map(Packed).collect())
 }

@@ -1,7 +1,7 @@
 //! What every report shows of an input and an answer. All text that leaves here is safe to show.
 
 use crate::campaign::Results;
-use crate::case::{Signed, Answer, Case, Input, Message};
+use crate::case::{Answer, Case, Input, Message, Signed};
 use crate::store::{Kind, PeerKind};
 use crate::support::text::brief;
 
@@ -78,7 +78,8 @@ pub(crate) fn input_lines(case: &Case, width: usize) -> Vec<String> {
     if let Some(signed) = &case.signed {
         lines.iter_mut().for_each(|line| *line = as_sent(line, signed));
     }
-    let mut shown: Vec<_> = lines.iter().take(12).map(|line| quoted_if_unclear(line, width)).collect();
+    let mut shown: Vec<_> =
+        lines.iter().take(12).map(|line| quoted_if_unclear(line, width)).collect();
     shown.extend((lines.len() > 12).then(|| format!("⟨{} more lines⟩", lines.len() - 12)));
     let remarks =
         case.signed.iter().flat_map(|signed| [("key", &signed.alg), ("check", &signed.change)]);

@@ -237,7 +237,9 @@ mod tests {
             let suite = Suite::new(op, profile, roles);
             let draws = suite.within(Budget::default(), &BTreeSet::new());
             let draws = Vec::from_iter(draws.into_iter().step_by(step));
-            let texts = map_in_parallel(&draws, |&it| format!("{:?} {}", suite.number(it).map(|it| it.0), suite.case(it)));
+            let texts = map_in_parallel(&draws, |&it| {
+                format!("{:?} {}", suite.number(it).map(|it| it.0), suite.case(it))
+            });
             texts.iter().fold(0, |seed, text| xxhash_rust::xxh32::xxh32(text.as_bytes(), seed))
         };
         let all = [

@@ -17,9 +17,9 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 pub(crate) use detect::{LocatedTraits, detect};
-pub(crate) use words::in_words;
 use matcher::Matcher;
 use sigdiff_core::{ErrorKind, Rule};
+pub(crate) use words::in_words;
 
 use crate::case::Op;
 use crate::case::sketch::{Component, Draft, Edit, Part, Sketch, Spot};

@@ -267,7 +267,9 @@ fn a_title_names_the_requests_that_show_it() {
 fn one_slip_in_several_places_is_one_behaviour() {
     let lowercases_lines: Mistake = |_, base| {
         let line = |line: &str| match line.split_once(": ") {
-            Some((name, value)) if !name.starts_with("\"@") => format!("{name}: {}", value.to_lowercase()),
+            Some((name, value)) if !name.starts_with("\"@") => {
+                format!("{name}: {}", value.to_lowercase())
+            }
             _ => line.into(),
         };
         Ok(Vec::from_iter(base.split('\n').map(line)).join("\n"))
@@ -276,7 +278,9 @@ fn one_slip_in_several_places_is_one_behaviour() {
     assert_eq!(titles(&results), ["Lowercases field values"]);
 
     let decodes: Mistake = |_, base| {
-        let decoded = |text: &str| percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let decoded = |text: &str| {
+            percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
+        };
         Ok(in_line(&in_line(&base, "@path", decoded), "@query", decoded))
     };
     let results = campaign(Op::Base, &[decodes]).run().unwrap();

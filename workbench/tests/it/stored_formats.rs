@@ -80,7 +80,9 @@ fn a_signer_and_verifier_have_nothing_new_on_version_2_but_in_their_checks() {
     scratch.run(diff, &[&version_2("signed.json")]).says("run once with --accept");
     let results = scratch.json("r.json");
     let new = crate::findings(&results).iter().filter(|finding| finding["new"] == true);
-    let of_no_check = Vec::from_iter(new.filter(|it| !it["cause"].as_str().is_some_and(|cause| cause.contains(':'))));
+    let of_no_check = Vec::from_iter(
+        new.filter(|it| !it["cause"].as_str().is_some_and(|cause| cause.contains(':'))),
+    );
     assert!(of_no_check.is_empty(), "{of_no_check:?}");
 }
 

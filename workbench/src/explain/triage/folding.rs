@@ -46,7 +46,8 @@ pub(super) fn fold(groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
 fn with_parts_joined(groups: Vec<Group<'_>>) -> Vec<Group<'_>> {
     let mut by_whole = BTreeMap::<_, Vec<Group<'_>>>::new();
     for group in groups {
-        let whole = group.reading().and_then(|it| it.part_of).map_or(group.id.clone(), String::from);
+        let whole =
+            group.reading().and_then(|it| it.part_of).map_or(group.id.clone(), String::from);
         by_whole.entry(whole).or_default().push(group);
     }
     let mut joined = Vec::new();

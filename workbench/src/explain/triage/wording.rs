@@ -21,7 +21,7 @@ pub(super) fn title(members: &[&Attributed]) -> String {
 
     match &first.deviation {
         Deviation::Predicted(reading) if let Some(edit) = Edit::of(reading) => of_edit(&edit),
-        
+
         Deviation::Predicted(reading)
         | Deviation::Unpredicted(Evidence::Acceptance(Some(reading))) => {
             let views = |member: &&Attributed| {
@@ -48,7 +48,9 @@ pub(super) fn title(members: &[&Attributed]) -> String {
             if let Some(output) = first.finding.actual.output().filter(|it| it.is_described()) =>
         {
             match output.base.as_deref().unwrap_or_default().trim_matches(['(', ')']) {
-                what if what.ends_with("Signature-Input") => format!("Returns {what}, given {trigger}"),
+                what if what.ends_with("Signature-Input") => {
+                    format!("Returns {what}, given {trigger}")
+                }
                 Answer::MADE_UP => format!("Accepts a made-up signature, given {trigger}"),
                 _ => format!("Signs bytes that no known mistake explains, given {trigger}"),
             }

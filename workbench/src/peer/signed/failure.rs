@@ -128,9 +128,10 @@ impl Failure {
             (Op::Sign, None) => format!("Makes no valid signature with {algorithm}"),
             (_, None) => format!("Accepts no valid signature with {algorithm}"),
         };
-        
+
         let failure = Self::new(format!("algorithm:{algorithm}"), title, case, answer);
-        let mut failure = Self { standing: Standing::Required, rule: Some(Rule::Algorithm), ..failure };
+        let mut failure =
+            Self { standing: Standing::Required, rule: Some(Rule::Algorithm), ..failure };
         if let Some(Mistake { name, what, mend }) = mistake {
             failure.behaviour = behaviour_of_mistake(case.op(), name);
             (failure.readings, failure.mend) =

@@ -8,10 +8,10 @@ use super::live::encoded;
 use crate::case::{Answer, BaseInput, Case, Exchange, Input, Op, core_answer};
 use crate::http::Body;
 use crate::profile::{Policy, Replay};
-use crate::support::nonces::Nonces;
 use crate::signing::{Algorithm, Key, TestKey};
 use crate::suite::checks::edits::now;
 use crate::support::named::Named as _;
+use crate::support::nonces::Nonces;
 use crate::verify::{Options, verify};
 
 /// What a right signer or verifier says.

@@ -83,6 +83,12 @@ impl Twin<'_> {
         match act {
             Act::Before(change) => change(&mut live.sketch),
             Act::Forge(name, _) => name_algorithm(&mut live.sketch, name),
+            Act::OtherAlg => {
+                let is_ed25519 = live.algorithm == Algorithm::Ed25519;
+                let other =
+                    if is_ed25519 { Algorithm::EcdsaP256Sha256 } else { Algorithm::Ed25519 };
+                name_algorithm(&mut live.sketch, other.name());
+            }
             Act::WithParam(key) => {
                 let value = live.param(key, self.wire.demands).unwrap_or("x".into());
                 live.sketch.apply(Edit::Param(&param_text(key, &value)));

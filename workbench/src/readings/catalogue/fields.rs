@@ -7,11 +7,11 @@ use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
 use sigdiff_core::Rule;
 
+use crate::case::sketch::Sketch;
 use crate::case::sketch::{key_of, split_unquoted};
 use crate::case::value_bytes;
 use crate::readings::covered::Covered;
 use crate::readings::reading::Effect::{Line, Request};
-use crate::case::sketch::Sketch;
 use crate::readings::reading::{Reading, owned, reading};
 
 const JOIN: &str = "Trim each line of the field, and join them in order with a comma and a space.";

@@ -37,7 +37,8 @@ pub(super) fn readings() -> Vec<Reading> {
         reading("path-escapes-lowercased", Rule::PathEscapes, path(lowercase_escapes))
             .says("Lowercases the escapes of the path", RAW_PATH),
         reading("path-decoded", Rule::PathEscapes, path(decoded))
-            .part_of("url-decoded").says("Decodes the escapes of the path", RAW_PATH),
+            .part_of("url-decoded")
+            .says("Decodes the escapes of the path", RAW_PATH),
         reading("path-from-router", Rule::PathEscapes, Url(from_router))
             .with(by_profile)
             .exceeds("hop-decodes-path")
@@ -60,7 +61,8 @@ pub(super) fn readings() -> Vec<Reading> {
         reading("path-encoded-twice", Rule::PathEscapes, path(|path| path.replace('%', "%25")))
             .says("Encodes a path that is already encoded", RAW_PATH),
         reading("path-lowercased", Rule::Derived, path(str::to_lowercase))
-            .part_of("url-lowercased").says("Lowercases the path", RAW_PATH),
+            .part_of("url-lowercased")
+            .says("Lowercases the path", RAW_PATH),
         reading("slashes-merged", Rule::PathDots, path(merged))
             .says("Merges consecutive slashes", "Keep them: /a//b is not /a/b."),
         reading("path-cleaned", Rule::PathDots, Url(clean))
@@ -82,13 +84,15 @@ pub(super) fn readings() -> Vec<Reading> {
         reading("query-cut", Rule::Query, query(|query| query.split('&').take(1).collect()))
             .says("Signs only the first parameter of the query", RAW_QUERY),
         reading("query-decoded", Rule::Query, query(decoded))
-            .part_of("url-decoded").says("Decodes the escapes of the query", RAW_QUERY),
+            .part_of("url-decoded")
+            .says("Decodes the escapes of the query", RAW_QUERY),
         reading(
             "query-form-decoded",
             Rule::Query,
             query(|query| decoded(&query.replace('+', " "))),
         )
-        .part_of("url-decoded").says("Decodes the query as a form", RAW_QUERY),
+        .part_of("url-decoded")
+        .says("Decodes the query as a form", RAW_QUERY),
         reading(
             "query-escapes-uppercased",
             Rule::Query,
@@ -110,7 +114,8 @@ pub(super) fn readings() -> Vec<Reading> {
             .with(|_, _| owned(&["", BY_NAME]))
             .says("Sorts the parameters of the query", RAW_QUERY),
         reading("query-lowercased", Rule::Query, query(str::to_lowercase))
-            .part_of("url-lowercased").says("Lowercases the query", RAW_QUERY),
+            .part_of("url-lowercased")
+            .says("Lowercases the query", RAW_QUERY),
         reading("fragment-kept", Rule::Fragment, Skips(&[Fragment]))
             .says("Keeps the fragment", "Drop all from the #: it is never sent."),
     ]

@@ -7,7 +7,7 @@ use super::variant::Check::{
 };
 use super::variant::{Act, Beside, Replay, Variant};
 use crate::case::sketch::{Draft, Edit, Sketch, key_of};
-use crate::profile::{Demand, Level, Requirement, Wanted};
+use crate::profile::{Demand, Level, Requirement, Source, Wanted};
 
 const OF_TARGET: [&str; 8] = [
     "@target-uri",
@@ -108,12 +108,21 @@ impl Start<'_> {
         self.draft.list.params.iter().map(move |param| {
             let key = key_of(param).to_owned();
             let is_needed = |it: &Demand| matches!(it, Demand::Param { name, .. } if *name == key);
-            let basis = self.demands.basis(self.sketch, is_needed);
-            let is_incidental = !self.demands.in_force(self.sketch).any(|it| is_needed(&it.demand));
+            // A `keyid` in a hello says what the key is called, and not that it must be named.
+            let names_the_key = key == "keyid"
+                && self.demands.in_force(self.sketch).all(|it| {
+                    !is_needed(&it.demand)
+                        || (it.source != Source::Profile
+                            && self.demands.value_of("keyid").is_some())
+                });
+            let basis = self.demands.basis(self.sketch, is_needed).filter(|_| !names_the_key);
+            let is_incidental = names_the_key
+                || !self.demands.in_force(self.sketch).any(|it| is_needed(&it.demand));
             let (name, what) = (format!("{key}-missing"), format!("a signature with no {key}"));
             let act = Act::before(move |sketch| remove_param(sketch, &key));
             Variant { is_incidental, ..WrongParameters.variant(name, what, act).against(basis) }
-}) }
+        })
+    }
 
     fn replays(self) -> [Variant; 4] {
         let has_nonce = has_param(self.draft, "nonce");

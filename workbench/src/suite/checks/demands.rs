@@ -201,6 +201,10 @@ pub(crate) fn cover(draft: &mut Draft, mut component: Component) {
     {
         component.params.push("req".into());
     }
+    if component.has("key") {
+        // The plain value is no dictionary with that member.
+        draft.lines.retain(|line| !line.is_header(&name) || line.value != Part::Value.plain());
+    }
     if component.is_field() && !draft.lines.iter().any(|line| line.is_header(&name)) {
         let value = match (&*name, component.value("key")) {
             (TYPE, _) => Part::ContentType.plain().into(),

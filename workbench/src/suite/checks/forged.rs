@@ -4,7 +4,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 
 use super::demands::Basis;
-use super::edits::{has_param, name_algorithm};
+use super::edits::has_param;
 use super::variant::Check::{BadSignature, Malformed, Unsigned, WrongAlgorithm};
 use super::variant::{Act, Variant};
 use crate::case::sketch::{Draft, Edit, Sketch};
@@ -74,12 +74,8 @@ fn der(key: &TestKey) -> Option<Vec<u8>> {
 
 /// The key did sign it, so it does no harm by itself.
 fn other_keys_algorithm() -> Variant {
-    let act = Act::before(|sketch| {
-        let mut params = sketch.draft.iter().flat_map(|draft| &draft.list.params);
-        let is_ecdsa = params.any(|param| param.starts_with("alg=\"ecdsa"));
-        name_algorithm(sketch, if is_ecdsa { "ed25519" } else { "ecdsa-p256-sha256" });
-    });
-    let variant = WrongAlgorithm.variant("alg-swapped", "an alg that is not its key's", act);
+    let variant =
+        WrongAlgorithm.variant("alg-swapped", "an alg that is not its key's", Act::OtherAlg);
     variant.against(Basis::must("RFC 9421 3.2")).in_group("alg-agrees")
 }
 

@@ -89,6 +89,8 @@ pub(crate) enum Act {
     /// Spoils the text between the colons.
     Token(fn(&mut String)),
     OtherKey,
+    /// Names another `alg` than the key's, and signs with the key.
+    OtherAlg,
     /// Names this `alg`, and signs with what anyone knows. None where the key has no such thing.
     Forge(&'static str, fn(&TestKey, &[u8]) -> Option<Vec<u8>>),
     /// Sends the request, and then again in this form.
@@ -173,7 +175,8 @@ impl Check {
             basis: None,
             group: self.text().id.into(),
             is_harmful: false,
-            is_incidental: false, is_per_algorithm: false,
+            is_incidental: false,
+            is_per_algorithm: false,
             reading: None,
             act,
         }
