@@ -1,4 +1,4 @@
-//! The workbench's readers of lists, vector files and baselines.
+//! The workbench's readers of lists, vector files, baselines and profiles.
 #![no_main]
 
 use sigdiff::internal::targets;

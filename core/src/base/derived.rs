@@ -144,12 +144,6 @@ impl UrlBuffers {
                 &self.joined
             }
         };
-        url::canonicalize(url, profile, role, &mut self.canonical).map_err(|error| {
-            match error.kind() {
-                // AdCP's request vector 026 gives this code when the host is part of a whole message.
-                ErrorKind::NonAsciiHost => error.with_code(Code::HeaderMalformed),
-                _ => error,
-            }
-        })
+        url::canonicalize(url, profile, role, &mut self.canonical)
     }
 }

@@ -77,7 +77,7 @@ fn host_names_the_authority_of_the_url() {
         ("u@a.test", invalid.clone()),
         ("a.test/", invalid.clone()),
         ("a.test, a.test", invalid),
-        ("ａ.test", Some(required(NonAsciiHost, Rule::HostIdn))),
+        ("ａ.test", Some(required(NonAsciiHost, Rule::HostIdn).of_url())),
     ] {
         for name in ["Host", ":authority"] {
             for sample in [with(&[(name, host)]), with(&[("host", "a.test"), (name, host)])] {
@@ -93,8 +93,7 @@ fn host_names_the_authority_of_the_url() {
 }
 
 #[test]
-fn a_raw_unicode_host_in_a_message_is_a_malformed_header() {
-    let refusal = required(NonAsciiHost, Rule::HostIdn).at(7);
+fn a_raw_unicode_host_in_a_message_is_a_malformed_target() { let refusal = required(NonAsciiHost, Rule::HostIdn).of_url().at(7);
     check_verifier(ADCP, &get("http://ü/").signed("()"), Some(refusal));
     check_signer(ADCP, &get("http://ü/"), r#"("@authority")"#, None);
 }

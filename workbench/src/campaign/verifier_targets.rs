@@ -9,9 +9,10 @@ use crate::case::{BaseInput, Case, Input, Op, core_answer};
 use crate::http::wire::{Request, Response};
 use crate::http::{base, pasted};
 use crate::input::{secrets, urls};
+use crate::profile::Policy;
 use crate::readings::Derivation;
 use crate::readings::hops::{Hints, suspects};
-use crate::signing::{Algorithm, TestKey, read_keys};
+use crate::signing::{Algorithm, Secret, TestKey, read_keys};
 use crate::support::encoding::as_utf8;
 use crate::support::secrets::{masked, stand_in};
 use crate::support::text::visible;
@@ -55,8 +56,20 @@ pub fn keys(bytes: &[u8]) -> Result<(), Failure> {
     }
     let resaved = Vec::from_iter(with_bom(bytes).split(|&byte| byte == b'\n').map(Vec::from))
         .join(&b"\r\n"[..]);
-    let (found, again) = (read(bytes), read(&resaved));
+    let text = String::from_utf8_lossy(bytes);
+ let readings = |text: &str| Secret::of_text(text).map(|secret| secret.keys().count());
+ holds(readings(&text) == readings(&format!("{text}\r\n")), "secret-has-no-line-end", || format!("{text:?}"))?;
+ let (found, again) = (read(bytes), read(&resaved));
     holds(found == again, "saved-another-way", || format!("{found:?} became {again:?}"))
+}
+
+/// A part of the `files` target: CRLF changes none of a profile's rules.
+pub(super) fn profile(bytes: &[u8]) -> Result<(), Failure> {
+    let Ok(text) = str::from_utf8(bytes) else { return Ok(()) };
+    let digest = |text: &str| Policy::of_text(text).ok().map(|policy| policy.digest());
+    let Some(found) = digest(text).filter(|_| !text.contains('\r')) else { return Ok(()) };
+    let again = digest(&text.replace('\n', "\r\n"));
+    holds(again.as_ref() == Some(&found), "saved-another-way", || format!("{found} became {again:?}"))
 }
 
 /// The `verify` target: nothing is proved under keys that signed nothing, the answer is safe for a

@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use sigdiff_core::{Rule, Standing};
+use sigdiff_core::{Code, ErrorKind, Rule, Standing};
 
 use super::check_keys::{self, Judged, Stated};
 use super::peer_flags::PeerFlags;
 use super::verify::keys_in;
 use super::{Outcome, print_lines};
 use crate::case::sketch::in_offered_role;
-use crate::case::{Answer, Case, core_answer};
+use crate::case::{Answer, Case, Op, core_answer, evaluate};
 use crate::input::vectors::Known;
 use crate::input::{paths, vectors};
 use crate::judge::{Asked, is_exactly, verdict_on_vector};
@@ -45,8 +45,31 @@ struct Vector {
     stated: Option<Stated>,
 }
 
-#[derive(Default)]
-struct Score {
+const SUPERSEDED: &str = "superseded. AdCP 3.2.4 changed its code to request_target_uri_malformed, which is expected here";
+
+impl Vector {
+    /// Whether it has the code of AdCP's vector 026 before 3.2.4, for a raw non-ASCII host.
+    fn is_superseded(&self) -> bool {
+        let Known { case, expect, .. } = &self.known;
+        expect.as_ref().and_then(Answer::code) == Some(Code::HeaderMalformed.name())
+            && case.op() == Op::Base
+            && evaluate(case).is_err_and(|error| error.kind() == ErrorKind::NonAsciiHost)
+    }
+
+    /// With a stated standing the judge decides, so a peer that keeps the older code is open.
+    fn corrected(self) -> Self {
+        let code = Code::TargetUriMalformed.name();
+        let expect = Some(Answer::reject_with_code("", code));
+        let standing = self.known.standing.or(Some(Standing::Required));
+        Self {
+            known: Known { expect, standing, ..self.known },
+            stated: self.stated.map(|stated| stated.with_code(code)),
+            ..self
+        }
+    }
+}
+
+#[derive(Default)] struct Score {
     passed: usize,
     failed: usize,
     skipped: usize,
@@ -58,9 +81,7 @@ struct Score {
 }
 
 pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
-    let vectors = read(&args.paths)?;
-    let keys = keys_in(&args.key)?;
-    let mut score = Score::default();
+    let mut score = Score::default(); let vectors = read(&args.paths, &mut score.lines)?; let keys = keys_in(&args.key)?;
     if args.peers.is_empty() {
         for vector in &vectors {
             let answer = laws::check(&vector.known.case).map_or_else(
@@ -100,7 +121,7 @@ pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
     idle.map_or(Ok(Outcome::failed_if(failed > 0)), Err)
 }
 
-fn read(named: &[PathBuf]) -> Result<Vec<Vector>, Error> {
+fn read(named: &[PathBuf], remarks: &mut Vec<String>) -> Result<Vec<Vector>, Error> {
     let mut all = Vec::new();
     for path in
         paths::files(named)?.iter().filter(|path| paths::is_json(path) || named.contains(path))
@@ -108,7 +129,10 @@ fn read(named: &[PathBuf]) -> Result<Vec<Vector>, Error> {
         let bytes = paths::read(path)?;
         // First, since it refuses a file that is too large to hold.
         let cases = vectors::parse(path, &bytes)?;
-        let mut stated = check_keys::stated(&bytes).into_iter();
+        if cases.is_empty() {
+ remarks.push(visible(&format!("{}: passed over, as it has no case to run", path.display())).to_string());
+}
+let mut stated = check_keys::stated(&bytes).into_iter();
         for (number, known) in (1..).zip(cases) {
             let name = known.name.clone().unwrap_or_else(|| format!("case {number}"));
             let is_usable = |expect: &Answer| match expect {
@@ -124,11 +148,13 @@ fn read(named: &[PathBuf]) -> Result<Vec<Vector>, Error> {
                     ),
                 ));
             }
-            all.push(Vector {
-                place: format!("{}: {name}", path.display()),
-                known,
-                stated: stated.next().flatten(),
-            });
+            let place = format!("{}: {name}", path.display());
+let mut vector = Vector { place, known, stated: stated.next().flatten() };
+if vector.is_superseded() {
+    remarks.push(format!("{}: {SUPERSEDED}", visible(&vector.place)));
+    vector = vector.corrected();
+}
+all.push(vector);
         }
     }
     if all.is_empty() { Err(Error::file(&named[0], "there is no case in it")) } else { Ok(all) }

@@ -20,7 +20,7 @@ pub(super) struct Stated {
     keys: Option<Vec<Key>>,
     /// An example's signature stands beside its message, with a label or without.
     signature: Option<(Option<String>, String)>,
-    /// A replay cache, a list of revoked keys, or a capability that the server advertises.
+    /// A replay cache, a list of revoked keys, an advertised capability, or an A2A operation resolved.
     needs_server: bool,
     /// It is an HMAC, which no public key settles.
     needs_secret: bool,
@@ -65,7 +65,7 @@ fn of_adcp(vector: &Value) -> Stated {
         is_webhook: code.is_some_and(|code| code.starts_with("webhook_")),
         keys,
         signature: None,
-        needs_server: rests_on_policy || vector["test_harness_state"].is_object(),
+        needs_server: rests_on_policy || vector["tier"].is_string() || vector["test_harness_state"].is_object(),
         needs_secret: false,
     }
 }
@@ -86,6 +86,10 @@ fn of_example(signature: &Value) -> Option<Stated> {
 }
 
 impl Stated {
+    pub fn with_code(self, code: &str) -> Self {
+        Self { code: self.code.map(|_| code.into()), ..self }
+    }
+
     pub fn judge(&self, case: &Case, keys: &[Key]) -> Judged {
         let Input::Base(input) = &case.input else { return Judged::Skipped };
         let input = self.as_received(input);

@@ -12,8 +12,8 @@ use crate::input::paths;
 use crate::profile::Policy;
 use crate::report::style::{BAD, GOOD, NOTABLE, paint};
 use crate::signing::{Key, Secret, read_keys};
+use crate::support::encoding::as_utf8;
 use crate::support::error::Error;
-use crate::support::text::without_bom;
 use crate::verify::{Options, Verification, verify};
 
 /// Say whether a message's signature is valid and, if not, who changed what
@@ -26,10 +26,10 @@ Examples:
 Exit status: 0 no problem, 1 any problem, 2 a file that cannot be read,
 3 no problem, but something that the signature covers could not be checked.")]
 pub(super) struct Args {
-    /// Raw HTTP, `curl -v`, a curl command, HAR, a browser's headers or a JSON log line; `-` reads standard input
+    /// Raw HTTP, `curl -v`, a curl command, HAR, a browser's headers, a JSON log line or a gateway's event; `-` reads standard input
     #[arg(value_name = "MESSAGE")]
     message: PathBuf,
-    /// The signer's public key: a JWK, a JWKS or PEM. Repeats
+    /// The signer's public key: JWK, JWKS, PEM, base64, hex, did:key, OpenSSH, or a document of keys. Repeats
     #[arg(long, value_name = "FILE")]
     key: Vec<PathBuf>,
     /// An HMAC secret, as text, base64 or hex
@@ -123,7 +123,7 @@ pub(super) fn keys_in(files: &[PathBuf]) -> Result<Vec<Key>, Error> {
 /// The secret of `--secret`. No message quotes it.
 pub(super) fn secret_in(path: &Path) -> Result<Secret, Error> {
     let bytes = paths::read(path)?;
-    let Ok(text) = str::from_utf8(without_bom(&bytes)) else { return Ok(Secret::of_bytes(&bytes)) };
+    let decoded = as_utf8(&bytes); let Ok(text) = str::from_utf8(&decoded) else { return Ok(Secret::of_bytes(&bytes)) };
     // A public key is no secret: anyone could make an HMAC with it.
     if text.contains("-----BEGIN") || text.contains("\"kty\"") {
         return Err(Error::file(path, "this is a key file, and no bare secret; give it to --key"));

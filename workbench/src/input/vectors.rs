@@ -58,7 +58,7 @@ pub fn known_answers(path: &Path) -> Result<Vec<(Case, Answer)>, Error> {
         .collect())
 }
 
-/// Tells the format by its keys.
+/// Tells the format by its keys. A file that only goes with vectors has no case.
 pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Known>, Error> {
     if bytes.len() > LARGEST_FILE {
         let cause =
@@ -100,10 +100,11 @@ pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Known>, Error> {
             ));
         }
         Ok(cases)
+        } else if has("/keys/0/kty") || (has("/profile_version") && has("/spec_reference")) {
+        // Beside its requests, AdCP keeps their keys, and tables of a server's policy.
+        Ok(Vec::new())
     } else {
-        Err(Error::at_line(
-            path,
-            1,
+        Err(Error::at_line( path, 1,
             "this is no vector file that sigdiff knows; a case file looks like {\"sigdiff\":1,\"cases\":[…]}",
         ))
     }
@@ -186,6 +187,8 @@ struct SignedRequest {
     request: Request,
     expected_signature_base: Option<String>,
     expected_outcome: Outcome,
+    /// Only those under `a2a/` have it. Their verdict rests on the operation that the body names.
+    tier: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -210,9 +213,8 @@ impl SignedRequest {
         let profile = adcp_profile(self.signing_profile_version.as_deref().unwrap_or("3.0"))?;
         // Other failures concern keys, clocks or policy, and the base printed with them is not reliable.
         let expect = match self.expected_outcome.error_code {
-            Some(code) => code
-                .ends_with("_malformed")
-                .then(|| Answer::reject_with_code("", code.replacen("webhook_", "request_", 1))),
+            _ if self.tier.is_some() => None,
+            Some(code) => (code.ends_with("_malformed") && !code.ends_with("_body_malformed")).then(|| Answer::reject_with_code("", code.replacen("webhook_", "request_", 1))),
             None => self.expected_signature_base.map(Answer::base),
         };
         Ok(Known::new(

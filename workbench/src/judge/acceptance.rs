@@ -33,7 +33,7 @@ pub(super) fn of(case: &Case, error: &Error, theirs: &Output) -> Ruling {
 
 pub(super) fn of_code(case: &Case, error: &Error) -> Ruling {
     let sketch = Sketch::of(case);
-    // For a raw non-ASCII authority, AdCP's text has one code and its vector 026 another.
+    // For a raw non-ASCII authority, vector 026 had another code before AdCP 3.2.4.
     let has_two_codes = sketch.url.as_ref().is_some_and(|url| !url.host_and_port().is_ascii())
         && is_of_url(error.rule());
     // An unsigned request has a code of its own.

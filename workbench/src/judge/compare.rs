@@ -133,7 +133,7 @@ impl Asked {
             || !super::refusal::is_adcp_url(self.case.profile, &url)
             || evaluate(&self.case.with_input(Input::Url(url.join()))).is_err();
         other_hosts.for_each(Line::mirror_url);
-        // A raw non-ASCII host has the other code.
+        // A raw non-ASCII host had the other code before AdCP 3.2.4.
         let is_also_not_ascii = !url[Part::Host].is_ascii()
             && self.refusal.as_ref().is_some_and(|error| error.kind() != ErrorKind::NonAsciiHost);
         url_is_suspect && (is_also_not_ascii || evaluate(&sketch.to_case()).is_err())

@@ -102,7 +102,7 @@ pub(crate) fn text_of(rule: Rule) -> RuleText {
         Rule::AdcpDigest => ("The tokens of a covered `Content-Digest` follow the token rules, and the field enters the base as sent.",
             "A signer checks these tokens too, and `sf` and `key` read only RFC 8941, so with them base64url is an error.", "AdCP profile, binary value encoding"),
         Rule::AdcpAuthority => ("For a verifier, every `Host` and `:authority` line must canonicalize to the URL's authority.",
-            "A raw non-ASCII host in a whole message has the code `request_signature_header_malformed`.", "AdCP profile; request vector 026"),
+            "For a raw non-ASCII host, a peer may still give `request_signature_header_malformed`, as vector 026 did before AdCP 3.2.4.", "AdCP profile; request vector 026"),
         Rule::Algorithm => ("A signature is made over the base itself, and written as its algorithm says: ECDSA as `r` and `s` side by side, RSA-PSS with a salt of 64 bytes.", "", "RFC 9421 3.3"),
         _ => ("", "A URL or token past 64 KiB, a head past 1 MiB, more than 1,024 field lines and more than 256 components are refused.", "sigdiff"),
     };

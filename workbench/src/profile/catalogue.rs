@@ -10,8 +10,8 @@ use sigdiff_core::Profile;
 use super::file::parse;
 use super::node::unknown_word;
 use super::policy::Policy;
+use crate::support::encoding::text_in;
 use crate::support::error::Error;
-use crate::support::text::{NOT_UTF8, without_bom};
 
 /// The name and text of each file in `profiles/`, listed by `build.rs`.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/profiles.rs"));
@@ -43,6 +43,12 @@ impl Policy {
     pub(crate) fn text_of(name: &str) -> Result<&'static str, Error> {
         let file = FILES.iter().find(|(known, _)| *known == name);
         file.map(|(_, text)| *text).ok_or_else(|| Error::Usage(unknown_profile(name)))
+    }
+
+    /// For the fuzzer: a file that can extend only a built-in profile.
+    pub(crate) fn of_text(text: &str) -> Result<Self, Error> {
+        let parent = |name: &str| Self::built_in(name).ok_or_else(|| Error::Usage(unknown_profile(name)));
+        parse(Path::new("input"), text, &parent)
     }
 
     fn lasting(name: &str) -> Option<&'static Arc<Self>> {
@@ -80,9 +86,9 @@ fn find_from(folder: &Path, name_or_path: &str, depth: usize) -> Result<Arc<Poli
     if bytes.len() > LARGEST_FILE {
         return Err(Error::file(&path, "a profile's file has at most 64 KiB; is this one?"));
     }
-    let text = str::from_utf8(without_bom(&bytes)).map_err(|_| Error::file(&path, NOT_UTF8))?;
+    let text = text_in(&path, &bytes)?;
     let folder = path.parent().unwrap_or(folder);
-    parse(&path, text, &|parent| find_from(folder, parent, depth + 1)).map(Arc::new)
+    parse(&path, &text, &|parent| find_from(folder, parent, depth + 1)).map(Arc::new)
 }
 
 fn unknown_profile(name: &str) -> String {

@@ -37,6 +37,11 @@ impl Applied {
         Self::of(catalogue::cavage::LAYOUT, headers)
     }
 
+    /// The signer spells these parameters, between commas, with capitals.
+    pub fn parameters_in_capitals(names: &str) -> Self {
+        Self::of(catalogue::signer::PARAMETER_IN_CAPITALS, names)
+    }
+
     pub fn reading(&self) -> &'static Reading {
         &catalogue::ALL[self.position]
     }

@@ -20,6 +20,8 @@ pub(crate) struct Reading {
     pub part_of: Option<&'static str>,
     /// Whether it stands for a change on the way, and not for a library's own.
     pub is_hop: bool,
+    /// Whether RFC 9421 1.3 lets a hop do it, so that it breaks no required rule.
+    pub is_allowed: bool,
     pub(super) effect: Effect,
     /// The values to try, given the case and any results that the other side is known to have.
     pub(super) values: fn(&Sketch, &[&str]) -> Vec<String>,
@@ -102,6 +104,7 @@ pub(super) fn reading(
         exceeds: None,
         part_of: None,
         is_hop: false,
+        is_allowed: false,
         effect,
         values,
     }

@@ -2,6 +2,7 @@
 
 use sigdiff_core::{Code, Error, ErrorKind, Profile, Role, Rule};
 
+use super::capitals;
 use super::cavage::Cavage;
 use crate::case::sketch::{List, Sketch};
 use crate::case::{BaseInput, Case, Input, evaluate};
@@ -14,7 +15,7 @@ const MOST_ALONE: usize = 64;
 
 pub(super) struct Received {
     pub derivation: Derivation,
-    /// What it takes to get a base: checks that are left out, and the Cavage draft's layout.
+    /// What it takes to get a base: checks that are left out, and the signer's evident layout.
     pub known: Vec<Applied>,
     pub base: Option<String>,
     /// Whether the base has every covered value.
@@ -28,12 +29,11 @@ impl Received {
         profile: Profile,
         notes: &mut Notes,
     ) -> Self {
-        let input =
-            BaseInput { message: signature.with_plain_token(&input.message), ..input.clone() };
+        let mut message = signature.with_plain_token(&input.message);
+let spelling = capitals::mend(&mut message, signature, notes);
+let input = BaseInput { message, ..input.clone() };
         Self::of_case(
-            &Case::new(profile, Role::Verifier, Input::Base(Box::new(input))),
-            None,
-            notes,
+            &Case::new(profile, Role::Verifier, Input::Base(Box::new(input))), spelling.as_ref(), notes,
         )
     }
 

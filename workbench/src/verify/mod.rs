@@ -2,6 +2,7 @@
 //! of `readings` for the bytes that were signed.
 
 mod answer;
+mod capitals;
 mod cavage;
 mod derive;
 mod encoding;
@@ -209,5 +210,7 @@ fn check_other_signatures(
     }
 }
 
+#[cfg(test)]
+mod musts;
 #[cfg(test)]
 mod tests;

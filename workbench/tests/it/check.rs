@@ -72,3 +72,38 @@ fn a_bad_file_is_exit_2_with_its_line() {
     }
     Scratch::new().run("check absent.json", &[]).exits(2).says("absent.json");
 }
+
+fn adcp_vector(host: &str, code: &str) -> serde_json::Value {
+    let headers = json!({"Signature-Input": r#"sig1=("@authority")"#, "Signature": "sig1=::"});
+    let request = json!({"method": "GET", "url": format!("https://{host}/"), "headers": headers});
+    json!({"name": "n", "request": request, "expected_outcome": {"error_code": code}})
+}
+
+#[test]
+fn the_older_code_for_a_unicode_host_is_superseded_and_accuses_nobody() {
+    let [older, newer] = ["request_signature_header_malformed", "request_target_uri_malformed"];
+    let scratch = Scratch::new();
+    scratch.write("older.json", adcp_vector("ü.example", older).to_string());
+    scratch.write("newer.json", adcp_vector("ü.example", newer).to_string());
+    scratch.run("check older.json newer.json", &[]).exits(0).says("older.json: n: superseded").says("2 passed");
+    let right = crate::after_core("");
+    scratch.run("check older.json --peer-cmd", &[&right]).exits(0).says("1 passed");
+    let dated = crate::after_core(&format!(r#"*{newer}*) l="${{l%%{newer}*}}{older}${{l#*{newer}}}";;"#));
+    scratch.run("check older.json --peer-cmd", &[&dated]).exits(0).says("open older.json");
+}
+
+#[test]
+fn what_needs_a_servers_policy_is_skipped_in_adcps_folder() {
+    let mut a2a = adcp_vector("a.example", "request_body_malformed");
+    a2a["tier"] = "hardening".into();
+    let scratch = Scratch::new();
+    scratch
+        .write("v/a2a/negative/1.json", a2a.to_string())
+        .write("v/negative/1.json", adcp_vector(":", "request_target_uri_malformed").to_string())
+        .write("v/negative/2.json", adcp_vector("a.example", "request_body_malformed").to_string())
+        .write("v/policy.json", r#"{"profile_version":"3.2","spec_reference":"","cases":[{}]}"#)
+        .write("v/keys.json", scratch.run("keys", &[]).stdout);
+    scratch.run("check v", &[]).exits(0).says("policy.json: passed over").says("1 passed, 0 failed, 2 skipped");
+    scratch.run("check v/a2a --key v/keys.json", &[]).exits(0).says("0 failed, 1 skipped");
+    scratch.write("v/typo.json", r#"{"cases":[]}"#).run("check v", &[]).exits(2).says("typo.json");
+}

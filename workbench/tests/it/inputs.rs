@@ -68,7 +68,7 @@ fn outcome(results: &Value) -> (Value, Vec<[Value; 2]>) {
 }
 
 fn sample(name: &str) -> String {
-    in_repository(&format!("workbench/tests/lists/{name}"))
+    in_repository(&format!("workbench/tests/forms/lists/{name}"))
 }
 
 #[test]
@@ -85,16 +85,16 @@ fn tables_and_paths_give_the_findings_of_the_plain_list() {
     let table = format!("\u{feff}{}", std::fs::read_to_string(sample("tab.tsv")).unwrap());
     scratch.write("utf16.txt", Vec::from_iter(table.encode_utf16().flat_map(u16::to_le_bytes)));
     assert_eq!(outcome(&scratch.results(0, "diff --peer url --input utf16.txt", &[])), plain);
-    assert_eq!(read("paths.txt", "--public-url https://tickets.example/"), plain);
+    assert_eq!(read("paths.txt", "--public-url https://seller.example/"), plain);
 }
 
 #[test]
 fn an_access_log_gives_the_findings_of_its_paths() {
     let (scratch, log) = (Scratch::new(), sample("access.log"));
-    let url = |line: &str| format!("https://tickets.example{}\n", line.split(' ').nth(6).unwrap());
+    let url = |line: &str| format!("https://seller.example{}\n", line.split(' ').nth(6).unwrap());
     scratch
         .write("urls", std::fs::read_to_string(&log).unwrap().lines().map(url).collect::<String>());
-    let flags = "diff --peer url --public-url https://tickets.example --input";
+    let flags = "diff --peer url --public-url https://seller.example --input";
     let logged = outcome(&scratch.results(0, flags, &[&log]));
     assert_eq!(logged, outcome(&scratch.results(0, flags, &["urls"])));
     assert!(!logged.1.is_empty());

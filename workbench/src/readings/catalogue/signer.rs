@@ -5,7 +5,7 @@ use sigdiff_core::Rule;
 
 use super::hops::set_value;
 use crate::case::base::PARAMS;
-use crate::case::sketch::{List, Part, key_of};
+use crate::case::sketch::{List, Part, key_of, split_unquoted};
 use crate::readings::covered::Covered;
 use crate::readings::reading::Effect::Line;
 use crate::readings::reading::{Reading, reading};
@@ -15,6 +15,7 @@ pub(crate) const LENGTH_IN_CHARACTERS: &str = "length-in-characters";
 pub(crate) const CREATED_READ_TWICE: &str = "created-read-twice";
 pub(crate) const DATE_READ_TWICE: &str = "date-read-twice";
 pub(crate) const PARAMETER_AS_COMPONENT: &str = "parameter-as-component";
+pub(crate) const PARAMETER_IN_CAPITALS: &str = "parameter-in-capitals";
 pub(crate) const REQ_LEFT_OUT: &str = "req-left-out";
 /// The value of [`PARAMETER_AS_COMPONENT`] for a string that keeps its quotes.
 pub(crate) const QUOTED: &str = "quoted";
@@ -36,7 +37,11 @@ pub(super) fn readings() -> Vec<Reading> {
             "Lists a signature parameter as a component, and signs a line for it",
             "Take it out of the parentheses. The last line of the base signs every parameter.",
         ),
-        reading(REQ_LEFT_OUT, Rule::ComponentParams, Line(from_request)).says(
+        reading(PARAMETER_IN_CAPITALS, Rule::Params, Line(capitalized)).says(
+ "Writes the name of a signature parameter with capitals",
+ "Write it in lowercase, as `keyid`.",
+),
+reading(REQ_LEFT_OUT, Rule::ComponentParams, Line(from_request)).says(
             "Signs a component of the request in a response, without `;req`",
             "Write `;req` after each component that comes from the request.",
         ),
@@ -54,6 +59,17 @@ fn shifted(line: &Covered<'_>, how: &str) -> Option<String> {
         value = value.replacen(&format!(";{key}={time}"), &format!(";{key}={other}"), 1);
     }
     Some(value)
+}
+
+/// `names` are the parameters as the signer spells them, between commas.
+fn capitalized(line: &Covered<'_>, names: &str) -> Option<String> {
+    let respelled = |piece: &str| {
+        let key = key_of(piece);
+        let name = names.split(',').find(|name| name.eq_ignore_ascii_case(key));
+        piece.replacen(key, name.unwrap_or(key), 1)
+    };
+    let pieces = split_unquoted(line.value_of(PARAMS)?, ';');
+    Some(Vec::from_iter(pieces.into_iter().map(respelled)).join(";"))
 }
 
 fn from_parameter(line: &Covered<'_>, how: &str) -> Option<String> {

@@ -123,7 +123,7 @@ impl Model<'_> {
         for line in
             [":authority", "host"].iter().flat_map(|name| field::lines(&message.headers, name))
         {
-            require(line.is_ascii(), Refusal::UnicodeHost)?;
+            require(line.is_ascii(), Refusal::Url)?;
             require(!line.contains(['/', '?', '#', '@']), Refusal::Url)?;
             let named = url::read(&format!("{}://{line}", url.scheme), self.profile, self.role)?;
             require(named.authority == url.authority, Refusal::Url)?;

@@ -12,7 +12,6 @@ use crate::case::{Case, Derived, Input, Output};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Refusal {
     Url,
-    UnicodeHost,
     Header,
 }
 
@@ -42,7 +41,7 @@ pub(crate) fn of_base(case: &Case) -> Verdict {
 fn code(refusal: Refusal, case: &Case) -> Option<&'static str> {
     case.profile.is_adcp().then_some(match refusal {
         Refusal::Url => "request_target_uri_malformed",
-        Refusal::UnicodeHost | Refusal::Header => "request_signature_header_malformed",
+        Refusal::Header => "request_signature_header_malformed",
     })
 }
 

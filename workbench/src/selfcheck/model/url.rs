@@ -77,7 +77,7 @@ fn host_and_port_of(
 }
 
 fn host_name(given: &str, profile: Profile, role: Role) -> Result<String, Refusal> {
-    require(given.is_ascii() || (profile.is_adcp() && role == Role::Signer), Refusal::UnicodeHost)?;
+    require(given.is_ascii() || (profile.is_adcp() && role == Role::Signer), Refusal::Url)?;
     let mut host = given.to_ascii_lowercase();
     if profile.is_adcp()
         && (!host.is_ascii() || host.split('.').any(|label| label.starts_with("xn--")))

@@ -6,6 +6,7 @@ mod guards;
 mod like;
 mod liveness;
 mod mock;
+mod standing;
 mod statuses;
 mod tls;
 

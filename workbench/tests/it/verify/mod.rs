@@ -6,6 +6,8 @@ mod false_passes;
 mod forms;
 mod kinds;
 mod problems;
+mod profiles;
+mod samples;
 pub(crate) mod request;
 
 use request::Request;

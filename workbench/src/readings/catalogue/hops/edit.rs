@@ -65,6 +65,17 @@ pub(super) fn in_field(case: &mut Sketch, how: &str, value: fn(&[String], &str) 
     draft.lines.push(Line { place: Place::HEADER, name: name.into(), value: value(&lines, more) });
 }
 
+/// Only `bs` tells a field's lines from one line that joins them.
+pub(super) fn join_binary_fields(case: &mut Sketch, _: &str) {
+    let Some(draft) = &case.draft else { return };
+    let binary = draft.list.components.iter().filter(|component| component.has("bs"));
+    let is_repeated = |name: &&str| draft.lines.iter().filter(|line| line.is_header(name)).count() > 1;
+    let names = Vec::from_iter(binary.map(|it| it.name()).filter(is_repeated).map(String::from));
+    for name in names {
+        in_field(case, &format!("{name}:"), |lines, _| Vec::from_iter(lines.iter().map(|line| line.trim_ascii())).join(", "));
+    }
+}
+
 pub(in crate::readings) fn without_prefix(path: &str, prefix: &str) -> String {
     match path.strip_prefix(prefix) {
         Some("") => "/",

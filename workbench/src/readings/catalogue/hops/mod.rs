@@ -35,7 +35,7 @@ pub(super) fn readings() -> Vec<Reading> {
     #[rustfmt::skip]
     let made = [
         &SCHEME, &HOST, &PORT, &HOST_CASE, &ESCAPES, &PATH_RESPELLED, &SLASHES, &DOT_SEGMENTS,
-        &PREFIX_STRIPPED, &PREFIX_ADDED, &BARE_QUERY, &FIELD_DROPPED,
+        &PREFIX_STRIPPED, &PREFIX_ADDED, &BARE_QUERY, &FIELD_DROPPED, &FIELD_JOINED,
     ];
     undone
         .into_iter()
@@ -69,7 +69,7 @@ pub(crate) static WWW: Hop = Hop::mended_by("Send the request to its final host,
 pub(crate) static HOST_CASE: Hop = Hop::mended_by(
     "Pass Host on as it is (nginx: `proxy_set_header Host $http_host`, not `$host`).",
 )
-.made("hop-lowercases-host", "Lowercases Host", Some(Rule::HostAscii), |case, _| {
+.allowed().made("hop-lowercases-host", "Lowercases Host", Some(Rule::HostAscii), |case, _| {
     in_part(case, Part::Host, str::to_lowercase)
 });
 pub(crate) static PORT: Hop = Hop::mended_by("Pass Host on whole (nginx: `proxy_set_header Host $http_host`, not `$host`), and verify with its port.")
@@ -242,6 +242,9 @@ pub(crate) static FIELD_REJOINED: Hop =
         "A proxy or framework joined a field's lines with another separator",
         |case, how| in_field(case, how, rejoined),
     );
+pub(crate) static FIELD_JOINED: Hop = Hop::mended_by("Send a field that `;bs` covers as one line. A proxy may join lines (RFC 9421 1.3); behind none, wrap each line by itself.")
+    .allowed()
+    .made("hop-joins-field-lines", "Joins a field's lines, which changes its value under `bs`", Some(Rule::FieldBs), join_binary_fields);
 pub(crate) static FIELD_APPENDED: Hop = Hop::mended_by("Do not cover a field that proxies add to.")
     .undone("field-appended", "A proxy added a value to a covered field", |case, how| {
         in_field(case, how, without_last_member)

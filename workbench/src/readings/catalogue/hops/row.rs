@@ -12,7 +12,7 @@ pub(crate) struct Hop {
     undone: Option<Direction>,
     /// In a request that we send, to predict a server. Its title is that server's behaviour.
     made: Option<Direction>,
-}
+ is_allowed: bool, }
 
 struct Direction {
     name: &'static str,
@@ -25,7 +25,7 @@ type Change = fn(&mut Sketch, &str);
 
 impl Hop {
     pub(super) const fn mended_by(mend: &'static str) -> Self {
-        Self { mend, undone: None, made: None }
+        Self { mend, undone: None, made: None, is_allowed: false }
     }
 
     pub(super) const fn undone(
@@ -59,7 +59,10 @@ impl Hop {
         }
     }
 
-    pub fn made_name(&self) -> &'static str {
+    /// RFC 9421 1.3 lists it among the changes that a signature has to bear.
+ pub(super) const fn allowed(self) -> Self { Self { is_allowed: true, ..self } }
+
+ pub fn made_name(&self) -> &'static str {
         self.made.as_ref().expect("a change that can be made").name
     }
 
@@ -72,7 +75,7 @@ impl Hop {
     }
 
     fn reading(&self, &Direction { name, title, rule, effect }: &Direction) -> Reading {
-        Reading { is_hop: true, ..reading(name, rule, effect).says(title, self.mend).unsuspected() }
+        Reading { is_hop: true, is_allowed: self.is_allowed, ..reading(name, rule, effect).says(title, self.mend).unsuspected() }
     }
 }
 
