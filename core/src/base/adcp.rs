@@ -23,7 +23,9 @@ impl Build<'_> {
             self.scratch.value.clear();
             append_unfolded(line, &mut self.scratch.value);
             let authority = str::from_utf8(&self.scratch.value).ok().filter(|text| text.is_ascii());
-            let authority = authority.ok_or_else(|| Error::from(ErrorKind::NonAsciiHost).with_code(Code::TargetUriMalformed))?;
+            let authority = authority.ok_or_else(|| {
+                Error::from(ErrorKind::NonAsciiHost).with_code(Code::TargetUriMalformed)
+            })?;
             let location = Location::Parts { scheme: url.scheme(), authority, path_and_query: "" };
             let error = match self.scratch.host.canonicalize(location, self.profile, self.role) {
                 Ok(named) if named.authority() == url.authority() => continue,

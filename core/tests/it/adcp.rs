@@ -93,7 +93,8 @@ fn host_names_the_authority_of_the_url() {
 }
 
 #[test]
-fn a_raw_unicode_host_in_a_message_is_a_malformed_target() { let refusal = required(NonAsciiHost, Rule::HostIdn).of_url().at(7);
+fn a_raw_unicode_host_in_a_message_is_a_malformed_target() {
+    let refusal = required(NonAsciiHost, Rule::HostIdn).of_url().at(7);
     check_verifier(ADCP, &get("http://ü/").signed("()"), Some(refusal));
     check_signer(ADCP, &get("http://ü/"), r#"("@authority")"#, None);
 }

@@ -137,8 +137,9 @@ pub fn message(bytes: &[u8]) -> Result<(), Failure> {
 /// The `files` target: what is read can be written and read again.
 pub fn files(bytes: &[u8]) -> Result<(), Failure> {
     #[cfg(feature = "signing")]
- super::verifier_targets::profile(bytes)?;
- let path = Path::new("input"); for line in Lines::new(path, bytes).map_while(Result::ok).take(4) {
+    super::verifier_targets::profile(bytes)?;
+    let path = Path::new("input");
+    for line in Lines::new(path, bytes).map_while(Result::ok).take(4) {
         holds(!line.contains(['\r', '\n']), "list-line-is-one-line", || format!("{line:?}"))?;
         check_sketch(&Case::new(Profile::default(), Role::Signer, Input::Url(line)))?;
     }

@@ -57,9 +57,11 @@ pub fn keys(bytes: &[u8]) -> Result<(), Failure> {
     let resaved = Vec::from_iter(with_bom(bytes).split(|&byte| byte == b'\n').map(Vec::from))
         .join(&b"\r\n"[..]);
     let text = String::from_utf8_lossy(bytes);
- let readings = |text: &str| Secret::of_text(text).map(|secret| secret.keys().count());
- holds(readings(&text) == readings(&format!("{text}\r\n")), "secret-has-no-line-end", || format!("{text:?}"))?;
- let (found, again) = (read(bytes), read(&resaved));
+    let readings = |text: &str| Secret::of_text(text).map(|secret| secret.keys().count());
+    holds(readings(&text) == readings(&format!("{text}\r\n")), "secret-has-no-line-end", || {
+        format!("{text:?}")
+    })?;
+    let (found, again) = (read(bytes), read(&resaved));
     holds(found == again, "saved-another-way", || format!("{found:?} became {again:?}"))
 }
 
@@ -69,7 +71,9 @@ pub(super) fn profile(bytes: &[u8]) -> Result<(), Failure> {
     let digest = |text: &str| Policy::of_text(text).ok().map(|policy| policy.digest());
     let Some(found) = digest(text).filter(|_| !text.contains('\r')) else { return Ok(()) };
     let again = digest(&text.replace('\n', "\r\n"));
-    holds(again.as_ref() == Some(&found), "saved-another-way", || format!("{found} became {again:?}"))
+    holds(again.as_ref() == Some(&found), "saved-another-way", || {
+        format!("{found} became {again:?}")
+    })
 }
 
 /// The `verify` target: nothing is proved under keys that signed nothing, the answer is safe for a

@@ -69,7 +69,8 @@ impl Vector {
     }
 }
 
-#[derive(Default)] struct Score {
+#[derive(Default)]
+struct Score {
     passed: usize,
     failed: usize,
     skipped: usize,
@@ -81,7 +82,9 @@ impl Vector {
 }
 
 pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
-    let mut score = Score::default(); let vectors = read(&args.paths, &mut score.lines)?; let keys = keys_in(&args.key)?;
+    let mut score = Score::default();
+    let vectors = read(&args.paths, &mut score.lines)?;
+    let keys = keys_in(&args.key)?;
     if args.peers.is_empty() {
         for vector in &vectors {
             let answer = laws::check(&vector.known.case).map_or_else(
@@ -130,9 +133,12 @@ fn read(named: &[PathBuf], remarks: &mut Vec<String>) -> Result<Vec<Vector>, Err
         // First, since it refuses a file that is too large to hold.
         let cases = vectors::parse(path, &bytes)?;
         if cases.is_empty() {
- remarks.push(visible(&format!("{}: passed over, as it has no case to run", path.display())).to_string());
-}
-let mut stated = check_keys::stated(&bytes).into_iter();
+            remarks.push(
+                visible(&format!("{}: passed over, as it has no case to run", path.display()))
+                    .to_string(),
+            );
+        }
+        let mut stated = check_keys::stated(&bytes).into_iter();
         for (number, known) in (1..).zip(cases) {
             let name = known.name.clone().unwrap_or_else(|| format!("case {number}"));
             let is_usable = |expect: &Answer| match expect {
@@ -149,12 +155,12 @@ let mut stated = check_keys::stated(&bytes).into_iter();
                 ));
             }
             let place = format!("{}: {name}", path.display());
-let mut vector = Vector { place, known, stated: stated.next().flatten() };
-if vector.is_superseded() {
-    remarks.push(format!("{}: {SUPERSEDED}", visible(&vector.place)));
-    vector = vector.corrected();
-}
-all.push(vector);
+            let mut vector = Vector { place, known, stated: stated.next().flatten() };
+            if vector.is_superseded() {
+                remarks.push(format!("{}: {SUPERSEDED}", visible(&vector.place)));
+                vector = vector.corrected();
+            }
+            all.push(vector);
         }
     }
     if all.is_empty() { Err(Error::file(&named[0], "there is no case in it")) } else { Ok(all) }

@@ -65,7 +65,9 @@ fn of_adcp(vector: &Value) -> Stated {
         is_webhook: code.is_some_and(|code| code.starts_with("webhook_")),
         keys,
         signature: None,
-        needs_server: rests_on_policy || vector["tier"].is_string() || vector["test_harness_state"].is_object(),
+        needs_server: rests_on_policy
+            || vector["tier"].is_string()
+            || vector["test_harness_state"].is_object(),
         needs_secret: false,
     }
 }

@@ -123,7 +123,8 @@ pub(super) fn keys_in(files: &[PathBuf]) -> Result<Vec<Key>, Error> {
 /// The secret of `--secret`. No message quotes it.
 pub(super) fn secret_in(path: &Path) -> Result<Secret, Error> {
     let bytes = paths::read(path)?;
-    let decoded = as_utf8(&bytes); let Ok(text) = str::from_utf8(&decoded) else { return Ok(Secret::of_bytes(&bytes)) };
+    let decoded = as_utf8(&bytes);
+    let Ok(text) = str::from_utf8(&decoded) else { return Ok(Secret::of_bytes(&bytes)) };
     // A public key is no secret: anyone could make an HMAC with it.
     if text.contains("-----BEGIN") || text.contains("\"kty\"") {
         return Err(Error::file(path, "this is a key file, and no bare secret; give it to --key"));

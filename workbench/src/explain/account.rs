@@ -144,10 +144,12 @@ impl Account {
 
     /// The rule and standing of one deviation. What else is wrong with the answer does not count.
     pub fn ruling(&self, deviation: &Deviation, seen: &Observation) -> (Option<Rule>, Standing) {
-        if let Some(reading) = deviation.reading().map(Applied::reading).filter(|it| it.is_allowed) {
- return (reading.rule, Standing::Open);
-}
-let Observation { asked, reply } = seen; let is_mixed = self.deviations.len() > 1 && reply.rival.is_none();
+        if let Some(reading) = deviation.reading().map(Applied::reading).filter(|it| it.is_allowed)
+        {
+            return (reading.rule, Standing::Open);
+        }
+        let Observation { asked, reply } = seen;
+        let is_mixed = self.deviations.len() > 1 && reply.rival.is_none();
         let outputs = asked.core.output().zip(reply.actual.output()).filter(|_| is_mixed);
         let alone = outputs.and_then(|(core, theirs)| match deviation {
             Deviation::Predicted(reading) => derivation(asked).under([reading]),

@@ -100,11 +100,13 @@ pub(crate) fn parse(path: &Path, bytes: &[u8]) -> Result<Vec<Known>, Error> {
             ));
         }
         Ok(cases)
-        } else if has("/keys/0/kty") || (has("/profile_version") && has("/spec_reference")) {
+    } else if has("/keys/0/kty") || (has("/profile_version") && has("/spec_reference")) {
         // Beside its requests, AdCP keeps their keys, and tables of a server's policy.
         Ok(Vec::new())
     } else {
-        Err(Error::at_line( path, 1,
+        Err(Error::at_line(
+            path,
+            1,
             "this is no vector file that sigdiff knows; a case file looks like {\"sigdiff\":1,\"cases\":[…]}",
         ))
     }
@@ -214,7 +216,8 @@ impl SignedRequest {
         // Other failures concern keys, clocks or policy, and the base printed with them is not reliable.
         let expect = match self.expected_outcome.error_code {
             _ if self.tier.is_some() => None,
-            Some(code) => (code.ends_with("_malformed") && !code.ends_with("_body_malformed")).then(|| Answer::reject_with_code("", code.replacen("webhook_", "request_", 1))),
+            Some(code) => (code.ends_with("_malformed") && !code.ends_with("_body_malformed"))
+                .then(|| Answer::reject_with_code("", code.replacen("webhook_", "request_", 1))),
             None => self.expected_signature_base.map(Answer::base),
         };
         Ok(Known::new(

@@ -47,7 +47,8 @@ impl Policy {
 
     /// For the fuzzer: a file that can extend only a built-in profile.
     pub(crate) fn of_text(text: &str) -> Result<Self, Error> {
-        let parent = |name: &str| Self::built_in(name).ok_or_else(|| Error::Usage(unknown_profile(name)));
+        let parent =
+            |name: &str| Self::built_in(name).ok_or_else(|| Error::Usage(unknown_profile(name)));
         parse(Path::new("input"), text, &parent)
     }
 

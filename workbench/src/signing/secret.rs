@@ -15,6 +15,10 @@ impl Secret {
         let line = text.trim_end_matches(['\r', '\n']);
         let all = [
             ("text", Some(line.into())),
+            (
+                "text, less the spaces around it",
+                Some(line.trim().into()).filter(|_| line.trim() != line),
+            ),
             ("hex", hex::decode(line.trim()).ok()),
             ("base64", any_base64(line)),
         ];

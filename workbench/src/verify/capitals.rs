@@ -7,8 +7,13 @@ use crate::readings::Applied;
 use crate::signing::{Check, Notes, Signature, Step, quoted};
 
 /// Lowercases those names in `message`, notes the problem, and gives the reading. `None` if there is none.
-pub(super) fn mend(message: &mut Message, signature: &Signature, notes: &mut Notes) -> Option<Applied> {
-    let (components, params) = signature.list.split_at(split_unquoted(&signature.list, ')')[0].len());
+pub(super) fn mend(
+    message: &mut Message,
+    signature: &Signature,
+    notes: &mut Notes,
+) -> Option<Applied> {
+    let (components, params) =
+        signature.list.split_at(split_unquoted(&signature.list, ')')[0].len());
     let mut names = Vec::new();
     let mut lowercased = |piece: &str| {
         let name = key_of(piece);
@@ -19,10 +24,16 @@ pub(super) fn mend(message: &mut Message, signature: &Signature, notes: &mut Not
         names.push(name.to_owned());
         piece.replacen(name, &lowercase, 1)
     };
-    let params = Vec::from_iter(split_unquoted(params, ';').into_iter().map(&mut lowercased)).join(";");
+    let params =
+        Vec::from_iter(split_unquoted(params, ';').into_iter().map(&mut lowercased)).join(";");
     let first = names.first()?;
-    let text = format!("The parameter {} has a capital letter, so `Signature-Input` cannot be parsed (RFC 8941 3.1.2).", quoted(first));
-    notes.problem(Check::Syntax, Step::Parse, text).mend(format!("Write {}.", quoted(&first.to_ascii_lowercase())));
+    let text = format!(
+        "The parameter {} has a capital letter, so `Signature-Input` cannot be parsed (RFC 8941 3.1.2).",
+        quoted(first)
+    );
+    notes
+        .problem(Check::Syntax, Step::Parse, text)
+        .mend(format!("Write {}.", quoted(&first.to_ascii_lowercase())));
     for (name, value) in &mut message.headers {
         if name.eq_ignore_ascii_case("signature-input") {
             *value = value.replacen(&signature.list, &format!("{components}{params}"), 1);

@@ -30,10 +30,12 @@ impl Received {
         notes: &mut Notes,
     ) -> Self {
         let mut message = signature.with_plain_token(&input.message);
-let spelling = capitals::mend(&mut message, signature, notes);
-let input = BaseInput { message, ..input.clone() };
+        let spelling = capitals::mend(&mut message, signature, notes);
+        let input = BaseInput { message, ..input.clone() };
         Self::of_case(
-            &Case::new(profile, Role::Verifier, Input::Base(Box::new(input))), spelling.as_ref(), notes,
+            &Case::new(profile, Role::Verifier, Input::Base(Box::new(input))),
+            spelling.as_ref(),
+            notes,
         )
     }
 

@@ -101,13 +101,20 @@ impl Row {
         };
         let Signed { input, body, key } = &self.signed;
         let answer = verify(input, body, std::slice::from_ref(key), &options);
-        if self.text.contains(":: again: ") && answer.valid == Some(true) { answer.replayed() } else { answer }
+        if self.text.contains(":: again: ") && answer.valid == Some(true) {
+            answer.replayed()
+        } else {
+            answer
+        }
     }
 
     fn gets_its_answer(&self, answer: &Verification) -> bool {
-        let Some((_, words)) = self.text.split_once(" :: ") else { return answer.valid == Some(true) };
+        let Some((_, words)) = self.text.split_once(" :: ") else {
+            return answer.valid == Some(true);
+        };
         if let Some(words) = words.strip_prefix("remark: ") {
-            return answer.valid == Some(true) && answer.remarks.iter().any(|it| it.contains(words));
+            return answer.valid == Some(true)
+                && answer.remarks.iter().any(|it| it.contains(words));
         }
         let [problem] = &answer.problems[..] else { return false };
         answer.valid == Some(false)
@@ -129,14 +136,16 @@ fn each_must_is_broken_alone_and_gets_just_its_problem() {
     // A row tests a rule if it gets another answer from the profile without that rule.
     for policy in Policy::all_built_in() {
         for kind in ["request", "response", "webhook"] {
-            let own = || rows.iter().filter(|row| row.policy.name == policy.name && row.kind == kind);
+            let own =
+                || rows.iter().filter(|row| row.policy.name == policy.name && row.kind == kind);
             let count = rules_of(&mut policy.clone(), kind).map_or(0, |it| it.requirements.len());
             for position in 0..count {
                 let mut lacking = policy.clone();
                 let rule = rules_of(&mut lacking, kind).unwrap().requirements.remove(position);
                 let lacking = Arc::new(lacking);
                 // What a verifier supports is no rule that a message can break.
-                let is_breakable = rule.level == Level::Must && !matches!(rule.demand, Demand::Supports(_));
+                let is_breakable =
+                    rule.level == Level::Must && !matches!(rule.demand, Demand::Supports(_));
                 if is_breakable && own().all(|row| row.gets_its_answer(&row.judged_by(&lacking))) {
                     wrong.push(format!("{} {kind}: no row breaks {rule:?}", policy.name));
                 }

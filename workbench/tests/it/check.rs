@@ -85,10 +85,15 @@ fn the_older_code_for_a_unicode_host_is_superseded_and_accuses_nobody() {
     let scratch = Scratch::new();
     scratch.write("older.json", adcp_vector("ü.example", older).to_string());
     scratch.write("newer.json", adcp_vector("ü.example", newer).to_string());
-    scratch.run("check older.json newer.json", &[]).exits(0).says("older.json: n: superseded").says("2 passed");
+    scratch
+        .run("check older.json newer.json", &[])
+        .exits(0)
+        .says("older.json: n: superseded")
+        .says("2 passed");
     let right = crate::after_core("");
     scratch.run("check older.json --peer-cmd", &[&right]).exits(0).says("1 passed");
-    let dated = crate::after_core(&format!(r#"*{newer}*) l="${{l%%{newer}*}}{older}${{l#*{newer}}}";;"#));
+    let dated =
+        crate::after_core(&format!(r#"*{newer}*) l="${{l%%{newer}*}}{older}${{l#*{newer}}}";;"#));
     scratch.run("check older.json --peer-cmd", &[&dated]).exits(0).says("open older.json");
 }
 
@@ -103,7 +108,11 @@ fn what_needs_a_servers_policy_is_skipped_in_adcps_folder() {
         .write("v/negative/2.json", adcp_vector("a.example", "request_body_malformed").to_string())
         .write("v/policy.json", r#"{"profile_version":"3.2","spec_reference":"","cases":[{}]}"#)
         .write("v/keys.json", scratch.run("keys", &[]).stdout);
-    scratch.run("check v", &[]).exits(0).says("policy.json: passed over").says("1 passed, 0 failed, 2 skipped");
+    scratch
+        .run("check v", &[])
+        .exits(0)
+        .says("policy.json: passed over")
+        .says("1 passed, 0 failed, 2 skipped");
     scratch.run("check v/a2a --key v/keys.json", &[]).exits(0).says("0 failed, 1 skipped");
     scratch.write("v/typo.json", r#"{"cases":[]}"#).run("check v", &[]).exits(2).says("typo.json");
 }

@@ -64,7 +64,10 @@ pub(super) fn readings() -> Vec<Reading> {
             Rule::Params,
             Line(|line, _| line.value_of(PARAMS).map(|_| line.draft.list.join().trim().into())),
         )
-        .says("Copies the signature parameters as they are spelled", STRICT),
+        .says(
+            "Copies the signature parameters as they are spelled, such as with a space after `;`",
+            STRICT,
+        ),
         reading(
             "parameter-strings-unescaped",
             Rule::Params,

@@ -38,10 +38,10 @@ pub(super) fn readings() -> Vec<Reading> {
             "Take it out of the parentheses. The last line of the base signs every parameter.",
         ),
         reading(PARAMETER_IN_CAPITALS, Rule::Params, Line(capitalized)).says(
- "Writes the name of a signature parameter with capitals",
- "Write it in lowercase, as `keyid`.",
-),
-reading(REQ_LEFT_OUT, Rule::ComponentParams, Line(from_request)).says(
+            "Writes the name of a signature parameter with capitals",
+            "Write it in lowercase, as `keyid`.",
+        ),
+        reading(REQ_LEFT_OUT, Rule::ComponentParams, Line(from_request)).says(
             "Signs a component of the request in a response, without `;req`",
             "Write `;req` after each component that comes from the request.",
         ),

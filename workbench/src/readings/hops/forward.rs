@@ -10,7 +10,16 @@ const APACHE_ESCAPES: &str = " \"#%<>?[\\]^`{|}";
 
 /// Those worth a try with no evidence, for an endpoint whose path is `prefix`.
 pub(crate) fn usual(prefix: &str) -> Vec<Applied> {
-    let plain = [&PORT, &SCHEME, &HOST_CASE, &SLASHES, &DOT_SEGMENTS, &BARE_QUERY, &FIELD_DROPPED, &FIELD_JOINED];
+    let plain = [
+        &PORT,
+        &SCHEME,
+        &HOST_CASE,
+        &SLASHES,
+        &DOT_SEGMENTS,
+        &BARE_QUERY,
+        &FIELD_DROPPED,
+        &FIELD_JOINED,
+    ];
     let paths = [(&ESCAPES, NGINX_ESCAPES), (&PATH_RESPELLED, APACHE_ESCAPES)];
     let stripped = starts_of(prefix).map(|start| (&PREFIX_STRIPPED, start));
     let all = plain.map(|hop| (hop, "")).into_iter().chain(stripped).chain(paths);

@@ -4,7 +4,8 @@ use super::*;
 
 fn rulings<'a>(results: &'a Value, reading: &str) -> Vec<(&'a str, &'a str)> {
     let is_it = |behaviour: &&Value| behaviour["readings"][0] == reading;
-    let behaviour = behaviours(results).iter().find(is_it).unwrap_or_else(|| panic!("{:?}", readings(results)));
+    let behaviour =
+        behaviours(results).iter().find(is_it).unwrap_or_else(|| panic!("{:?}", readings(results)));
     let ruling = |at: &Value| {
         let finding = &results["findings"][at.as_u64().unwrap() as usize];
         (finding["rule"].as_str().unwrap_or_default(), finding["standing"].as_str().unwrap())
@@ -27,7 +28,8 @@ fn join_lines(request: &mut Message) {
     let mut joined: Vec<String> = Vec::new();
     for line in &request.lines {
         let (name, value) = line.split_once(':').unwrap();
-        let is_alike = |known: &&mut String| known.split(':').next().unwrap().eq_ignore_ascii_case(name);
+        let is_alike =
+            |known: &&mut String| known.split(':').next().unwrap().eq_ignore_ascii_case(name);
         match joined.iter_mut().find(is_alike).filter(|_| !name.eq_ignore_ascii_case("host")) {
             Some(known) => *known += &format!(", {}", value.trim_ascii()),
             None => joined.push(line.trim_ascii_end().into()),
@@ -56,7 +58,11 @@ fn a_proxy_that_only_joins_a_fields_lines_breaks_no_required_rule() {
     for echoes in [true, false] {
         let results = behind_proxy(join_lines, echoes);
         assert_eq!(rulings(&results, "hop-joins-field-lines"), [("field-bs", "open")]);
-        assert!(behaviours(&results).iter().all(|it| it["standing"] == "open"), "{:?}", readings(&results));
+        assert!(
+            behaviours(&results).iter().all(|it| it["standing"] == "open"),
+            "{:?}",
+            readings(&results)
+        );
     }
 }
 
@@ -66,9 +72,13 @@ fn dot_segments_keep_their_ruling_beside_a_dropped_port() {
         remove_dot_segments(request);
         request.set("Host", "127.0.0.1");
     };
+    let alone = behind_proxy(remove_dot_segments, true);
     for echoes in [true, false] {
         let results = behind_proxy(both, echoes);
-        assert_eq!(rulings(&results, "hop-removes-dot-segments"), rulings(&behind_proxy(remove_dot_segments, echoes), "hop-removes-dot-segments"));
+        assert_eq!(
+            rulings(&results, "hop-removes-dot-segments"),
+            rulings(&alone, "hop-removes-dot-segments")
+        );
         assert!(rulings(&results, "hop-drops-port").contains(&("port", "required")));
     }
 }

@@ -200,6 +200,7 @@ fn a_secret_is_read_as_people_hold_it() {
         (format!("\u{feff}{secret}\r\n"), "text"),
         (STANDARD.encode(secret) + "\n", "base64"),
         (hex::encode(secret), "hex"),
+        (format!(" \n{secret} \n \n"), "text, less the spaces around it"),
     ] {
         let answer =
             scratch.write("secret", &saved).results(0, "verify message --secret secret", &[]);
@@ -207,9 +208,9 @@ fn a_secret_is_read_as_people_hold_it() {
         assert!(!answer.to_string().contains(saved.trim()));
     }
     let utf16 = format!("\u{feff}{secret}\r\n");
- scratch.write("secret", Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)));
- scratch.run("verify message --secret secret", &[]).exits(0);
- scratch.write("secret", secret).run("verify message --key secret", &[]).exits(2);
+    scratch.write("secret", Vec::from_iter(utf16.encode_utf16().flat_map(u16::to_le_bytes)));
+    scratch.run("verify message --secret secret", &[]).exits(0);
+    scratch.write("secret", secret).run("verify message --key secret", &[]).exits(2);
     sign_with(format!("{secret}\n").as_bytes());
     let answer = scratch.results(1, "verify message --secret secret", &[]);
     assert_eq!(answer["mistakes"], json!(["secret-line-feed"]));

@@ -7,8 +7,8 @@ mod forms;
 mod kinds;
 mod problems;
 mod profiles;
-mod samples;
 pub(crate) mod request;
+mod samples;
 
 use request::Request;
 use serde_json::Value;

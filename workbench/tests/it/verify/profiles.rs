@@ -64,15 +64,25 @@ fn the_form_of_signature_agent_is_named() {
 /// As the agent of Visa's Trusted Agent sample signs.
 #[test]
 fn capitals_spaces_and_a_query_in_the_path_are_each_named() {
-    let params = format!(r#"; created={CREATED}; keyId="agent"; alg="ed25519"; tag="agent-browser-auth""#);
+    let params =
+        format!(r#"; created={CREATED}; keyId="agent"; alg="ed25519"; tag="agent-browser-auth""#);
     let request = Request { covered: vec!["@authority", "@path"], params, ..Request::new(Ed25519) };
     let base = request.base().replace("/81", "/81?notify=sms&lang=de");
     let request = request.signed_over(&base);
     let scratch = Scratch::new();
-    scratch.write("key", TestKey::of(Ed25519).public_pem().unwrap()).write("message", request.wire());
+    scratch
+        .write("key", TestKey::of(Ed25519).public_pem().unwrap())
+        .write("message", request.wire());
     let answer = scratch.results(1, "verify message --key key", &[]);
-    assert_eq!(json!([checks(&answer), answer["signed_base"]]), json!([["syntax", "base", "base"], base]));
-    scratch.run("verify message --key key", &[]).says("`keyId` has a capital").says("space after").says("query");
+    assert_eq!(
+        json!([checks(&answer), answer["signed_base"]]),
+        json!([["syntax", "base", "base"], base])
+    );
+    scratch
+        .run("verify message --key key", &[])
+        .says("`keyId` has a capital")
+        .says("space after")
+        .says("query");
 }
 
 #[test]
@@ -81,7 +91,10 @@ fn a_users_must_is_a_problem_and_its_should_a_remark() {
     for saved in [SHOP.into(), format!("\u{feff}{}", SHOP.replace('\n', "\r\n")).into(), utf16] {
         let run = under(&saved, Request::new(Ed25519));
         run.exits(0).says("Valid under shop").says("`nonce` is missing, which shop recommends");
-        let run = under(&saved, Request { covered: vec!["@method", "@target-uri"], ..Request::new(Ed25519) });
+        let run = under(
+            &saved,
+            Request { covered: vec!["@method", "@target-uri"], ..Request::new(Ed25519) },
+        );
         run.exits(1).says("does not cover `content-digest`").says("Rule: profile shop, line 6");
     }
 }
@@ -114,7 +127,8 @@ fn each_built_in_profile_is_printed_as_a_file_that_is_read() {
     assert_eq!(list.lines().count(), 9);
     for name in list.lines().filter_map(|line| line.split(' ').next()) {
         scratch.write("mine.toml", scratch.run("profiles", &[name]).stdout);
-        let [own, built_in] = ["mine.toml", name].map(|profile| scratch.run("verify message --profile", &[profile]).stdout);
+        let [own, built_in] = ["mine.toml", name]
+            .map(|profile| scratch.run("verify message --profile", &[profile]).stdout);
         assert!(own.contains(name) && own == built_in, "{own}\n{built_in}");
     }
 }

@@ -22,7 +22,8 @@ fn sample(path: &str) -> String {
 #[test]
 fn each_failing_request_gets_its_check_and_its_signed_base() {
     for (name, folder) in samples("failing") {
-        let [expected, request, key] = ["expected.json", "request.http", "key.jwk"].map(|file| format!("{folder}/{file}"));
+        let [expected, request, key] =
+            ["expected.json", "request.http", "key.jwk"].map(|file| format!("{folder}/{file}"));
         let expected: Value = serde_json::from_slice(&std::fs::read(expected).unwrap()).unwrap();
         let flags = expected["flags"].as_array().unwrap().iter().filter_map(Value::as_str);
         let words = Vec::from_iter([&*request, "--key", &key].into_iter().chain(flags));
@@ -52,7 +53,8 @@ fn each_message_is_valid_but_for_a_body_that_its_form_lacks() {
 fn each_base_is_that_of_the_message() {
     let message = sample("forms/messages/raw.http");
     for (_, file) in samples("forms/bases") {
-        let run = Scratch::new().run("explain --peer url --message", &[&message, "--their-base", &file]);
+        let run =
+            Scratch::new().run("explain --peer url --message", &[&message, "--their-base", &file]);
         run.exits(0).says("The two bases are identical");
     }
 }
@@ -69,7 +71,8 @@ fn each_curl_command_is_valid() {
 fn each_capture_is_valid_under_each_key() {
     for (_, file) in samples("forms/captures") {
         for (_, key) in samples("forms/keys") {
-            let answer = Scratch::new().results(0, "verify --now 1790000000", &[&file, "--key", &key]);
+            let answer =
+                Scratch::new().results(0, "verify --now 1790000000", &[&file, "--key", &key]);
             assert_eq!(answer["valid"], true);
         }
     }

@@ -69,10 +69,13 @@ pub(super) fn in_field(case: &mut Sketch, how: &str, value: fn(&[String], &str) 
 pub(super) fn join_binary_fields(case: &mut Sketch, _: &str) {
     let Some(draft) = &case.draft else { return };
     let binary = draft.list.components.iter().filter(|component| component.has("bs"));
-    let is_repeated = |name: &&str| draft.lines.iter().filter(|line| line.is_header(name)).count() > 1;
+    let is_repeated =
+        |name: &&str| draft.lines.iter().filter(|line| line.is_header(name)).count() > 1;
     let names = Vec::from_iter(binary.map(|it| it.name()).filter(is_repeated).map(String::from));
     for name in names {
-        in_field(case, &format!("{name}:"), |lines, _| Vec::from_iter(lines.iter().map(|line| line.trim_ascii())).join(", "));
+        in_field(case, &format!("{name}:"), |lines, _| {
+            Vec::from_iter(lines.iter().map(|line| line.trim_ascii())).join(", ")
+        });
     }
 }
 

@@ -69,7 +69,8 @@ pub(crate) static WWW: Hop = Hop::mended_by("Send the request to its final host,
 pub(crate) static HOST_CASE: Hop = Hop::mended_by(
     "Pass Host on as it is (nginx: `proxy_set_header Host $http_host`, not `$host`).",
 )
-.allowed().made("hop-lowercases-host", "Lowercases Host", Some(Rule::HostAscii), |case, _| {
+.allowed()
+.made("hop-lowercases-host", "Lowercases Host", Some(Rule::HostAscii), |case, _| {
     in_part(case, Part::Host, str::to_lowercase)
 });
 pub(crate) static PORT: Hop = Hop::mended_by("Pass Host on whole (nginx: `proxy_set_header Host $http_host`, not `$host`), and verify with its port.")

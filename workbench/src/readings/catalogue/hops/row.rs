@@ -12,7 +12,8 @@ pub(crate) struct Hop {
     undone: Option<Direction>,
     /// In a request that we send, to predict a server. Its title is that server's behaviour.
     made: Option<Direction>,
- is_allowed: bool, }
+    is_allowed: bool,
+}
 
 struct Direction {
     name: &'static str,
@@ -60,9 +61,11 @@ impl Hop {
     }
 
     /// RFC 9421 1.3 lists it among the changes that a signature has to bear.
- pub(super) const fn allowed(self) -> Self { Self { is_allowed: true, ..self } }
+    pub(super) const fn allowed(self) -> Self {
+        Self { is_allowed: true, ..self }
+    }
 
- pub fn made_name(&self) -> &'static str {
+    pub fn made_name(&self) -> &'static str {
         self.made.as_ref().expect("a change that can be made").name
     }
 
@@ -75,7 +78,11 @@ impl Hop {
     }
 
     fn reading(&self, &Direction { name, title, rule, effect }: &Direction) -> Reading {
-        Reading { is_hop: true, is_allowed: self.is_allowed, ..reading(name, rule, effect).says(title, self.mend).unsuspected() }
+        Reading {
+            is_hop: true,
+            is_allowed: self.is_allowed,
+            ..reading(name, rule, effect).says(title, self.mend).unsuspected()
+        }
     }
 }
 
