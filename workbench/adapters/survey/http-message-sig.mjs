@@ -9,8 +9,9 @@ function shape(message, request) {
   const [fields, trailers] = [message.headers, message.trailers].map((lines) =>
     lines?.map(([name, value]) => ({ name, value })),
   );
-  const requestTarget = status ? undefined : peer.requestTarget(message);
-  if (!status) return { kind: "request", method, targetUri, requestTarget, fields, trailers };
+  const isRequest = status === undefined;
+  const requestTarget = isRequest ? peer.requestTarget(message) : undefined;
+  if (isRequest) return { kind: "request", method, targetUri, requestTarget, fields, trailers };
   return { kind: "response", status, request: request && shape(request), fields, trailers };
 }
 

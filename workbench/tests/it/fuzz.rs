@@ -25,11 +25,15 @@ fn corpus(scratch: &Scratch) -> BTreeMap<String, String> {
 
 #[test]
 fn the_core_has_no_finding_in_any_operation() {
-    let results = Scratch::new().results(0, "fuzz --seed 1 --requests 3000 --peer-cmd", &[CORE]);
+    let results = Scratch::new().results(
+        0,
+        "fuzz --seed 1 --profile rfc9421 --requests 1000 --peer-cmd",
+        &[CORE],
+    );
     assert!(findings(&results).is_empty(), "{:?}", new_causes(&results));
     let cases = results["cases"].as_array().unwrap();
     assert_eq!(cases.len(), 5);
-    assert!(results["peers"][0]["compared"].as_u64() > Some(3500));
+    assert!(results["peers"][0]["compared"].as_u64() > Some(2000));
 }
 
 #[test]

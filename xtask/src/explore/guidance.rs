@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::adapters::{self, Adapter};
+use crate::library_mutants::survivor::Survivors;
 use crate::repo;
 use crate::results::list;
 use crate::runner::{Binary, Runner, words};
@@ -13,7 +14,7 @@ const LIBRARIES: [&str; 4] =
     ["http-message-signatures-pypi", "algovoi", "http-message-signatures-npm", "http-message-sig"];
 /// The values of `--guide`.
 const GUIDES: [&str; 3] = ["nothing", "answers", "all"];
-const SEEDS: u64 = 5;
+const SEEDS: usize = 5;
 const REQUESTS: u64 = 4000;
 
 #[derive(clap::Args)]
@@ -40,18 +41,24 @@ pub fn run(args: &Args) -> Result<()> {
     adapters.retain(|adapter| LIBRARIES.contains(&&*adapter.name));
     adapters::keep_named(&mut adapters, &args.only, |it| &it.name)?;
 
-    let mut table = repo::table(&["Library", "Guided by", "Behaviours", "Coverage"]);
+    let mut table =
+        repo::table(&["Library", "Guided by", "Behaviours", "Coverage", "Mutants killed"]);
     for adapter in &adapters {
         let (registry, package) = adapter.registry_and_package();
-        for guide in GUIDES {
-            let runs =
-                (1..=SEEDS).map(|seed| measure(&runner, adapter, guide, seed, args.requests));
-            let runs = runs.collect::<Result<Vec<_>>>()?;
+        let plans = GUIDES.iter().flat_map(|guide| (1..=SEEDS).map(move |seed| (guide, seed)));
+        let runs = plans.map(|(guide, seed)| measure(&runner, adapter, guide, seed, args.requests));
+        let (runs, survivors) = (runs.collect::<Result<Vec<_>>>()?, Survivors::of(adapter)?);
+        let killed =
+            survivors.killed_by(&runner, &Vec::from_iter(runs.iter().map(|it| &*it.corpus)))?;
+        for ((guide, runs), killed) in
+            GUIDES.iter().zip(runs.chunks(SEEDS)).zip(killed.chunks(SEEDS))
+        {
             table.add_row([
                 format!("`{package}` ({registry})"),
-                guide.into(),
+                guide.to_string(),
                 spread(runs.iter().map(|run| run.behaviours)),
                 spread(runs.iter().map(|run| run.places)),
+                format!("{} of {}", spread(killed.iter().copied()), survivors.count()),
             ]);
         }
     }
@@ -63,7 +70,7 @@ fn measure(
     runner: &Runner,
     adapter: &Adapter,
     guide: &str,
-    seed: u64,
+    seed: usize,
     requests: u64,
 ) -> Result<Measured> {
     let name = format!("{}/{guide}-{seed}", adapter.name);

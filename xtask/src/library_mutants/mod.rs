@@ -2,6 +2,7 @@
 
 mod library;
 mod sites;
+pub mod survivor;
 mod table;
 pub mod tee;
 mod trial;
@@ -18,6 +19,7 @@ use crate::runner::{Binary, Runner};
 use crate::{adapters, repo};
 
 const SAMPLE: usize = 20;
+const LIBRARIES: &str = "workbench/adapters/mutants/libraries.json";
 const LABELS: &str = "workbench/adapters/mutants/labels.json";
 
 #[derive(clap::Args)]
@@ -51,7 +53,7 @@ struct Labels {
 
 pub fn run(args: &Args) -> Result<()> {
     let runner = Runner::new(&args.binary, Some("--mutants"), "library-mutants")?;
-    let Manifest { mut libraries } = repo::json("workbench/adapters/mutants/libraries.json")?;
+    let Manifest { mut libraries } = repo::json(LIBRARIES)?;
     let Labels { labels } = repo::json(LABELS)?;
     adapters::keep_named(&mut libraries, &args.only, |library| &library.adapter)?;
     let rows = libraries.iter().map(|library| measure(args, &runner, library, &labels));

@@ -116,15 +116,7 @@ impl<'a> Bench<'a> {
 
     /// Exit 3, for a peer that fails on the plainest input, is red too.
     fn is_red(&self, mutant: &Path, difference: &Path, more: &[&str]) -> Result<bool> {
-        let [xtask, command, original, mutant, difference] = [
-            &std::env::current_exe()?,
-            Path::new(self.command),
-            &self.folder.join("original"),
-            mutant,
-            difference,
-        ]
-        .map(quoted);
-        let tee = format!("{xtask} tee {command} {original} {mutant} {difference}");
+        let tee = tee_command(self.command, &self.folder.join("original"), mutant, difference)?;
         let run = self.runner.run("diff", &self.library.adapter, &self.flags(&tee, more))?;
         ensure!(matches!(run.status, Some(0 | 1 | 3)), "sigdiff failed:\n{}", run.log);
         Ok(!run.passed)
@@ -136,6 +128,16 @@ impl<'a> Bench<'a> {
             ["--threads", "1", "--peer-cmd", command, "--baseline", &baseline.to_string_lossy()];
         [words(&own), words(more)].concat()
     }
+}
+
+pub fn tee_command(
+    command: &str,
+    original: &Path,
+    mutant: &Path,
+    difference: &Path,
+) -> Result<String> {
+    let arguments = [Path::new(command), original, mutant, difference].map(quoted).join(" ");
+    Ok(format!("{} tee {arguments}", quoted(&std::env::current_exe()?)))
 }
 
 /// Keeps each result in a file, so that an interrupted chore goes on where it stopped.
