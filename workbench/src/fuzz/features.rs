@@ -31,6 +31,11 @@ impl Features {
         let core = asked.refusal.as_ref().map(|error| discriminant(&error.kind()));
         let (mut answers, mut verdicts, mut features) = (Vec::new(), Vec::new(), Vec::new());
         for (peer, Observed { told, rival, places, slow }) in all.iter().enumerate() {
+            answers.extend(slow.as_ref().map(|slow| hash((peer, "slow", slow.piece()))));
+            // The mutants of what a peer skips would mostly be skipped too.
+            if matches!(told.answer, Answer::Skip(_)) {
+                continue;
+            }
             let reply = Reply { actual: told.answer.clone(), rival: rival.clone() };
             let verdict = (discriminant(&told.answer), reply.symptom(asked).map(|it| it as u8));
             let wording = self.wording(asked, &told.answer);
@@ -40,11 +45,10 @@ impl Features {
             answers.push(hash((peer, core, verdict, wording)));
             answers.push(hash((peer, "signer", told.is_faulty, self.bounded(&told.detail))));
             answers.extend(readings.chain(sites.map(|site| hash((peer, "site", site)))));
-            answers.extend(slow.as_ref().map(|slow| hash((peer, "slow", slow.piece()))));
             features.extend(places.iter().map(|&place| Feature::Place(peer, place)));
-            verdicts.push(verdict);
+            verdicts.push((peer, verdict));
         }
-        answers.push(hash((core.is_some(), verdicts)));
+        answers.extend((!verdicts.is_empty()).then(|| hash((core.is_some(), verdicts))));
         features.extend(answers.into_iter().map(Feature::Answer));
         features.sort_unstable();
         features.dedup();

@@ -77,6 +77,7 @@ impl fmt::Display for Growth {
             self.0.iter().copied().rfind(|(count, time)| *count < next.0 && *time * 2 <= next.1)
         };
         let points = std::iter::successors(Some(self.last()), before).take(4);
+        let points = points.filter(|(_, time)| time.as_millis() > 0);
         let mut shown = Vec::from_iter(points.map(|(n, time)| format!("×{n} in {time:.0?}")));
         shown.reverse();
         f.write_str(&shown.join(", "))
