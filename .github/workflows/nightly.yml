@@ -100,6 +100,27 @@ jobs:
             target/sdks
             target/hops/*.txt
 
+  servers:
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 20
+      - run: .ci/install
+      - run: cargo xtask services
+      - run: cargo xtask hops --steady 10
+      - run: cargo bench --package sigdiff --bench listen
+      - if: always()
+        uses: actions/upload-artifact@v7
+        with:
+          name: servers
+          path: |
+            target/services/*/*.txt
+            target/hops/*.txt
+
   fuzz-survey:
     runs-on: ubuntu-latest
     container: rust:1.95-bookworm
