@@ -45,7 +45,7 @@ impl Policy {
         file.map(|(_, text)| *text).ok_or_else(|| Error::Usage(unknown_profile(name)))
     }
 
-    /// For the fuzzer: a file that can extend only a built-in profile.
+    /// A file that can extend only a built-in profile.
     pub(crate) fn of_text(text: &str) -> Result<Self, Error> {
         let parent =
             |name: &str| Self::built_in(name).ok_or_else(|| Error::Usage(unknown_profile(name)));

@@ -135,12 +135,13 @@ impl Bench<'_> {
         };
         let (place, like) = (place.split(' '), files().join(service.like));
         let (baseline, json) = (format!("{way:?}.baseline"), format!("{way:?}-{name}.json"));
+        let cases = self.args.cases.or(self.args.quick.then_some(10));
         let (started, _there) = (Instant::now(), shell.push_dir(folder));
         let command =
             cmd!(shell, "{sigdiff} diff --like {like} --signing-key key.pem --endpoint {place...}")
                 .args(["--baseline", &baseline, "--json", &json])
-                .args(self.args.cases.map(|cases| format!("--cases={cases}")))
-                .args(self.args.quick.then(budget))
+                .args(cases.map(|cases| format!("--cases={cases}")))
+                .args((self.args.quick && name != "accept").then(budget))
                 .args(flags);
         let output = command.ignore_status().output()?;
         let report = String::from_utf8([output.stderr, output.stdout].concat())?;

@@ -1,6 +1,6 @@
 //! What `listen` answers to a request, and prints of it.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use serde_json::json;
@@ -47,6 +47,22 @@ impl Trusted {
         self.names.push(format!("{id} {}", visible(source)));
         self.keys.push(key);
     }
+}
+
+/// The rules for a request of `sigdiff diff`. It holds a server to more than bare RFC 9421, and
+/// what it finds with `listen` behind a proxy should be the proxy's doing.
+fn asked_for(name: &str) -> Option<Arc<Policy>> {
+    const TEXT: &str = r#"
+        sigdiff = 1
+        name = "server"
+        extends = "rfc9421"
+        [request]
+        cover = ["@method", { any = ["@path", "@target-uri", "@request-target"] },
+                 { name = "content-digest", if = "body" }]
+        max_age = 300"#;
+    static OF_A_SERVER: LazyLock<Arc<Policy>> =
+        LazyLock::new(|| Policy::of_text(TEXT).expect("a valid profile").into());
+    if name == "rfc9421" { Some(Arc::clone(&OF_A_SERVER)) } else { Policy::built_in(name) }
 }
 
 impl Handler for Verifier {
@@ -116,7 +132,7 @@ impl Verifier {
     /// The verdict, and the name of the key if it is a good one.
     fn judge(&self, input: &BaseInput, body: &Body) -> (Verification, Option<&str>) {
         let message = &input.message;
-        let asked = field(message, "sigdiff-profile").and_then(|name| Policy::built_in(&name));
+        let asked = field(message, "sigdiff-profile").and_then(|name| asked_for(&name));
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
         let options = Options {
             policy: self.profile.clone().or(asked.clone()),

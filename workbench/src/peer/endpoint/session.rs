@@ -116,8 +116,8 @@ impl Session {
             self.interpreter.learn(Contrast { request: forged, valid, broken, has_steady_words });
             self.controls.push((control, valid.status));
         }
-        // The last controls have their share of the budget set aside.
-        let reserve = self.controls.len() as u64;
+        // The last controls have their share of the budget set aside, and may meet a rate limit.
+        let reserve = (self.controls.len() + 2 * MOST_CONTROL_TRIES) as u64;
         self.courier.most_requests =
             self.settings.most_requests.map(|it| it.saturating_sub(reserve));
         if self.controls.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sigdiff_core::{ErrorKind, Profile};
+use sigdiff_core::ErrorKind;
 
 use super::like::{Like, is_odd_segment};
 use super::settings::Settings;
@@ -214,7 +214,7 @@ impl Site {
         let mut headers = message.headers.clone();
         headers.push(("Sigdiff-Search".into(), "off".into()));
         // `listen` would tell it from the tag, which cases vary.
-        headers.push(("Sigdiff-Profile".into(), Profile::name(exchange.profile).into()));
+        headers.push(("Sigdiff-Profile".into(), exchange.offered.clone()));
         Ok(Request {
             method,
             target: [&*url[Part::Path], &url[Part::Query]].concat(),

@@ -101,6 +101,35 @@ fn the_last_segment_of_a_get_is_varied() {
     let results = scratch.results(1, &words(&decoding, flags), &[]);
     let is_named = |finding: &Value| finding["case"].to_string().contains("/api/users/%40");
     assert!(findings(&results).iter().any(is_named), "{results}");
+    assert_eq!(checks(&results, "failed"), ["accepts-more"]);
+}
+
+#[test]
+fn a_saved_get_is_sent_no_field_of_a_body_and_no_type_that_it_cannot_know() {
+    let (scratch, mock) = shop(|_| {});
+    scratch.results(0, &words(&mock, "--like user --cases 100"), &[]);
+    for request in mock.seen.lock().unwrap().iter() {
+        let inputs = request.field("signature-input").unwrap_or_default();
+        assert!(
+            request.field("content-digest").is_none() && !inputs.contains("\"x-dict\";sf"),
+            "{request:?}"
+        );
+    }
+}
+
+#[test]
+fn the_profile_that_a_saved_request_shows_is_the_runs() {
+    let (scratch, _) = shop(|_| {});
+    scratch.write(
+        "bot",
+        USER.replace(
+            "created=1700000000",
+            r#"created=1700000000;expires=1700000060;tag="web-bot-auth""#,
+        ),
+    );
+    let mock = Mock::start(|_, _| Reply::Status(200));
+    scratch.run(&words(&mock, "--like bot --max-requests 20"), &[]);
+    assert_eq!(sent(&mock, |it| it.field("sigdiff-profile").unwrap().into()), ["web-bot-auth"]);
 }
 
 #[test]

@@ -37,6 +37,19 @@ fn any_status_may_be_the_refusal_and_any_other_the_applications() {
 }
 
 #[test]
+fn the_applications_403_is_told_from_the_checks_by_its_words() {
+    let mock = Mock::start(|request, behind| {
+        let refusal = |words| Reply::Whole(Message::response(403, "A: b", words));
+        match behind.status(&request) {
+            200 if request.target().contains('%') => refusal("not yours"),
+            200 => Reply::Status(200),
+            _ => refusal("bad signature"),
+        }
+    });
+    assert!(findings(&diff(0, &mock.url, "--cases 100")).is_empty());
+}
+
+#[test]
 fn a_400_for_a_digest_or_a_time_is_a_refusal() {
     let mock = Mock::start(|request, behind| {
         let answer = behind.answer(&request);
