@@ -73,7 +73,7 @@ function filterArticle(article, patterns) {
 /** Puts matches in titles first. @param {HTMLElement[]} articles @param {RegExp[]} patterns */
 function byTitle(articles, patterns) {
   const inTitle = new Map(articles.map((article) => [article, matches(patterns, [one(".title", article)]).filter((own) => own.length > 0).length]));
-  return articles.toSorted((first, second) => Number(inTitle.get(second)) - Number(inTitle.get(first)));
+  return [...articles].sort((first, second) => Number(inTitle.get(second)) - Number(inTitle.get(first)));
 }
 
 /** @param {number[]} chosen @param {RegExp[]} patterns @param {boolean} isFiltered @returns {HTMLElement[]} Those of the chosen peers. */

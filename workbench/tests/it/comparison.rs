@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{Scratch, before_core, without_bare_query};
+use crate::{Scratch, before_core, findings, in_repository, without_bare_query};
 
 const PARSERS: &str = "diff --op url --cases 600 --peer url --peer ada-url --peer fluent-uri";
 
@@ -62,4 +62,23 @@ fn shards_add_up_to_the_whole() {
         )
     };
     assert_eq!(counts(&merged), counts(&scratch.results(0, PARSERS, &[])));
+}
+
+#[test]
+fn results_of_an_earlier_release_are_compared_by_the_answers_that_they_hold() {
+    let scratch = Scratch::new();
+    let stored = std::fs::read(in_repository("workbench/tests/formats/2/results.json")).unwrap();
+    let mut results: Value = serde_json::from_slice(&stored).unwrap();
+    let other = json!({"name": "other", "version": "", "compared": 1, "skipped": 0});
+    results["peers"].as_array_mut().unwrap().push(other);
+    // It shares the second of `url`'s two behaviours.
+    let answers = findings(&results).iter().enumerate().map(|(position, finding)| {
+        let is_shared = results["behaviours"][1]["findings"].as_array().unwrap().contains(&json!(position));
+        json!({"case": finding["case"], "by_peer": {"other": finding[if is_shared { "actual" } else { "expected" }]}})
+    });
+    results["answers"] = answers.collect();
+    scratch.write("old.json", results.to_string());
+    scratch.run("report old.json --html r.html --json again.json", &[]);
+    assert!(scratch.read("r.html").contains(r#"id="pair-0-1" value="b-url-whatwg-url:0""#));
+    assert_eq!(scratch.json("again.json")["answers"], results["answers"]);
 }

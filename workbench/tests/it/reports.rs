@@ -29,6 +29,18 @@ fn hostile_text_stays_text() {
 }
 
 #[test]
+fn the_page_says_which_recorded_answers_changed() {
+    let scratch = Scratch::new();
+    let words = "diff --op url --cases 300 --baseline b.json --html r.html";
+    scratch.run(words, &["--accept", "--peer-cmd", &crate::before_core("")]).exits(0);
+    let run = scratch.run(words, &["--peer-cmd", &crate::without_bare_query()]);
+    let gate = run.exits(1).stdout.lines().find(|line| line.starts_with("Recorded answers"));
+    let page = scratch.read("r.html");
+    assert!(page.contains(gate.unwrap()));
+    assert!(page.contains("<b>Changed</b> from the right bytes to a refusal, on "));
+}
+
+#[test]
 fn a_known_finding_is_a_passing_test() {
     let scratch = Scratch::new();
     scratch.run("diff --peer sfv --cases 300 --junit r.xml", &[]).exits(0);

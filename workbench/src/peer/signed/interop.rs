@@ -13,7 +13,8 @@ use super::side::Side;
 use super::terms::Terms;
 use super::verifier::{is_accepted, verdict};
 use super::wire::Wire;
-use crate::case::sketch::{Edit, List, Sketch, key_of};
+use crate::case::escapes::encode_where;
+use crate::case::sketch::{Edit, List, Part, Sketch, key_of};
 use crate::case::{Answer, BaseInput, Case, Exchange, Input, Op, Signed};
 use crate::generate::ordinary_case;
 use crate::http::Body;
@@ -22,6 +23,9 @@ use crate::readings::Applied;
 use crate::signing::Algorithm;
 use crate::suite::checks::edits::now;
 use crate::support::error::Error;
+
+/// As `JSON.stringify` writes it. What a peer does with other spellings is among its behaviours.
+const BODY: &str = "{\"to\":\"Zoë\",\"amount\":10}";
 
 /// What came of one pair.
 pub(crate) struct Meeting {
@@ -65,6 +69,19 @@ struct Pair<'a> {
     terms: Terms,
     /// Departures from the verifier's terms with which it has accepted a request all the same.
     tolerated: Vec<String>,
+}
+
+/// A request to the signer, and its answer.
+struct Signing {
+    live: LiveRequest,
+    request: Exchange,
+    answer: Answer,
+}
+
+impl Signing {
+    fn is_refused(&self) -> bool {
+        matches!(self.answer, Answer::Skip(_) | Answer::Reject { .. })
+    }
 }
 
 /// Puts the first `requests` ordinary requests from the first of `both` to the second.
@@ -155,23 +172,66 @@ impl Pair<'_> {
         Ok(Some(algorithm))
     }
 
-    /// None if the request passes.
+    /// None if the request passes. Whoever sees their signer refuse a request asks in another way.
     fn exchange(&mut self, case: &Case) -> Result<Option<Setback>, Error> {
-        let failed = |cause| Ok(Some(Setback { cause, case: case.clone() }));
-        let signers = |clue| failed(Cause::Fault(Role::Signer, clue));
-        let mismatched = |why| failed(Cause::Mismatch(why));
-        // The verifier's transport says where the request goes.
+        let first = self.sign(case)?;
+        if first.as_ref().is_ok_and(Signing::is_refused) {
+            for other in self.other_ways(case) {
+                if let Ok(signing) = self.sign(&other)?
+                    && !signing.is_refused()
+                {
+                    return self.deliver(&other, signing);
+                }
+            }
+        }
+        match first {
+            Ok(signing) => self.deliver(case, signing),
+            Err(why) => Ok(Some(Setback {
+                cause: Cause::Mismatch(format!("It cannot be sent: {why}")),
+                case: case.clone(),
+            })),
+        }
+    }
+
+    /// With the query escaped as browsers or other clients do, or without one component that
+    /// neither peer demands.
+    fn other_ways(&self, case: &Case) -> Vec<Case> {
+        let mut escaped = Sketch::of(case);
+        for url in escaped.url.iter_mut() {
+            url[Part::Query] = encode_where(&url[Part::Query], |byte| b"'[]".contains(&byte));
+        }
+        let count = escaped.draft.as_ref().map_or(0, |draft| draft.list.components.len());
+        let without = |position| {
+            let mut sketch = escaped.clone();
+            sketch.draft.iter_mut().for_each(|it| it.uncover(case.role, |at| at == position));
+            self.terms.fit(&sketch.to_case())
+        };
+        let all = std::iter::once(escaped.to_case())
+            .chain((0..count).rev().filter(|_| count > 1).map(without));
+        all.filter(|other| other != case).collect()
+    }
+
+    /// Or why the verifier's transport, which says where the request goes, cannot carry it.
+    fn sign(&self, case: &Case) -> Result<Result<Signing, String>, Error> {
         let wire = Wire {
             demands: &self.terms.demands,
             offered: self.signer.wire.offered,
             ..self.verifier.wire
         };
-        let live = match LiveRequest::new(wire, case, self.signer.quirks.algorithm) {
+        let live = match LiveRequest::with_body(wire, case, self.signer.quirks.algorithm, BODY) {
             Ok(live) => live,
-            Err(why) => return mismatched(format!("It cannot be sent: {why}")),
+            Err(why) => return Ok(Err(why)),
         };
         let request = live.to_sign().expect("a fitted list can be wished for");
         let answer = self.signer.wire.send_one(request.clone())?;
+        Ok(Ok(Signing { live, request, answer }))
+    }
+
+    fn deliver(&mut self, case: &Case, signing: Signing) -> Result<Option<Setback>, Error> {
+        let Signing { live, request, answer } = signing;
+        let failed = |cause| Ok(Some(Setback { cause, case: case.clone() }));
+        let signers = |clue| failed(Cause::Fault(Role::Signer, clue));
+        let mismatched = |why| failed(Cause::Mismatch(why));
         let output = match (&answer, lack(&self.verifier.terms, &self.signer.terms)) {
             (Answer::Ok(output), _) => output.clone(),
             (Answer::Skip(_) | Answer::Reject { .. }, Some(name)) => {

@@ -37,12 +37,22 @@ pub(super) struct LiveRequest {
 impl LiveRequest {
     /// Or why the transport cannot carry the case.
     pub fn new(wire: Wire<'_>, case: &Case, usual: Algorithm) -> Result<Self, String> {
+        Self::with_body(wire, case, usual, BODY)
+    }
+
+    /// `body` is sent if the case has one, and the transport has none of its own.
+    pub fn with_body(
+        wire: Wire<'_>,
+        case: &Case,
+        usual: Algorithm,
+        body: &str,
+    ) -> Result<Self, String> {
         let (algorithm, demands) = (algorithm_of(case, usual)?, wire.demands);
         let sketch = Sketch { signed: None, ..Sketch::of(case) };
         let mut components = sketch.draft.iter().flat_map(|draft| &draft.list.components);
         let is_label_bound = components.any(|it| it.value("key") == Some(LABEL));
         let mut live = Self {
-            body: wire.transport.body(&sketch).or(demands.has_body(&sketch).then(|| BODY.into())),
+            body: wire.transport.body(&sketch).or(demands.has_body(&sketch).then(|| body.into())),
             sketch,
             algorithm,
             key_id: key_id(wire, algorithm),

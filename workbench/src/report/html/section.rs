@@ -10,7 +10,7 @@ use crate::report::exhibit::Exhibit;
 use crate::report::style::{counted, grouped};
 use crate::report::summary::{self, Counts, Ranked};
 use crate::report::{checklist, command, sources, view};
-use crate::store::behaviour::Tier;
+
 use crate::store::{Finding, PeerReport};
 use crate::support::text::{brief, visible};
 
@@ -138,7 +138,7 @@ fn entry<'a>(ranked: &'a Ranked<'a>, results: &Results, ids: &mut Ids) -> Entry<
     Entry {
         id: ids.of(&format!("b-{}-{}", behaviour.peer, behaviour.id)),
         ranked,
-        is_in_front: behaviour.tier() <= Tier::BreaksOrdinaryRequests,
+        is_in_front: ranked.matters(),
         mend: behaviour.mend.as_deref().map(visible),
         note: behaviour.note.as_deref().map(visible),
         example: behaviour.example.as_ref().map(exhibit),

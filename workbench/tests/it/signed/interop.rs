@@ -98,3 +98,12 @@ fn an_unusable_peer_is_left_out_and_the_table_is_still_made() {
         scratch.run("interop --cases 10 --peer-cmd", &[&unusable]).exits(3).says(cause);
     }
 }
+
+#[test]
+fn a_signer_that_refuses_a_request_is_asked_in_another_way() {
+    let on_requests = r#"/"op":"sign".*(women'\''s|filter\[)/s/"op":"sign"/"op":"none"/; /"url":"[^"?]*".*"@query"/s/"op":"sign"/"op":"none"/"#;
+    let scratch = Scratch::new();
+    let peer = mock("picky", on_requests, "");
+    scratch.run("interop --shard 1/99 --json r.json --peer-cmd", &[&peer]);
+    assert_eq!(cell(&scratch.json("r.json"), "picky", "picky")["passed"], 200);
+}
