@@ -11,6 +11,7 @@ use crate::report::style::{counted, grouped};
 use crate::report::summary::{self, Counts, Ranked};
 use crate::report::{checklist, command, sources, view};
 
+use crate::store::behaviour::Example;
 use crate::store::{Finding, PeerReport};
 use crate::support::text::{brief, visible};
 
@@ -135,13 +136,17 @@ pub(super) fn all<'a>(
 fn entry<'a>(ranked: &'a Ranked<'a>, results: &Results, ids: &mut Ids) -> Entry<'a> {
     let behaviour = ranked.behaviour;
     let exhibit = |example| Exhibit::of_example(example, &behaviour.peer, WIDTH);
+    let lead = ranked.lead();
+    let says_more = |it: &&Example| {
+        it.origin.is_some() || (&it.case, &it.partner) != (&lead.case, &lead.partner)
+    };
     Entry {
         id: ids.of(&format!("b-{}-{}", behaviour.peer, behaviour.id)),
         ranked,
         is_in_front: ranked.matters(),
         mend: behaviour.mend.as_deref().map(visible),
         note: behaviour.note.as_deref().map(visible),
-        example: behaviour.example.as_ref().map(exhibit),
+        example: behaviour.example.as_ref().filter(says_more).map(exhibit),
         cards: ranked
             .findings
             .iter()
