@@ -8,6 +8,7 @@ use sigdiff_core::Profile;
 
 use super::process::{Process, Silence};
 use super::tracer::Tracer;
+use super::traces::Traces;
 use super::{Heard, Link, Transport};
 use crate::case::{Answer, Case, Exchange};
 use crate::peer::PeerInfo;
@@ -48,6 +49,7 @@ struct State {
     /// The standard error of the last process that was ended.
     last_stderr: String,
     unconfirmed: usize,
+    traces: Traces,
 }
 
 impl ChildPeer {
@@ -59,6 +61,7 @@ impl ChildPeer {
             names: info.profiles.iter().map(|&it| (it, info.name_for(it).into())).collect(),
             last_stderr: String::new(),
             unconfirmed: 0,
+ traces: Traces::default(),
         };
         Ok(Self {
             info,
@@ -117,6 +120,9 @@ impl ChildPeer {
             self.tracer.note_wait(since.elapsed());
             let read = |line: Vec<u8>| {
                 let answer = protocol::read_answer(&line, id, case.op())?;
+                if let Answer::Crash(_) = answer {
+                    state.traces.show(&line, &self.info.name, &self.command);
+                }
                 self.tracer.note_places(&line).map(|()| answer)
             };
             let fatal = match line.map(read) {

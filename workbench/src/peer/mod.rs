@@ -12,6 +12,8 @@ pub(crate) mod protocol;
 #[cfg(feature = "signing")]
 pub(crate) mod signed;
 pub(crate) mod tracer;
+#[cfg(feature = "cli")]
+mod traces;
 mod transport;
 mod under_test;
 

@@ -182,3 +182,10 @@ fn an_interrupted_run_reports_and_leaves_no_child() {
         .stdout;
     assert!(matches!(state.trim_ascii(), [] | [b'Z', ..]));
 }
+
+#[test]
+fn a_crash_shows_its_trace_once() {
+    let crashing = r#""$SIGDIFF" serve | sed -uE 's/,"reject":.*/,"crash":"Oops","trace":"Oops\\n  at peer.js:7"}/'"#;
+    let run = Scratch::new().run("diff --op token --cases 100 --peer-cmd", &[crashing]);
+    assert_eq!(run.exits(1).stderr.matches("at peer.js:7").count(), 1, "{}", run.stderr);
+}
