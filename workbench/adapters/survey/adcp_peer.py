@@ -19,11 +19,11 @@ def sign(case: Case) -> Fields:
 
 
 def verify(case: Case) -> bool:
-    m, is_32 = case.message, case.profile == "adcp-3.2"
+    m, is_32, label = case.message, case.profile == "adcp-3.2", case.label or "sig1"
     offer = signing.VerifierCapability(covers_content_digest="required" if is_32 else "either")
     given: Json = {"jwks_resolver": lambda kid: case.key.jose() | {"kid": kid}, "operation": ""}
     given |= {"signing_profile_version": case.profile.removeprefix("adcp-"), "now": time.time()}
-    options = signing.VerifyOptions(capability=offer, replay_store=SEEN, **given)
+    options = signing.VerifyOptions(capability=offer, replay_store=SEEN, label=label, **given)
     raw = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in m.headers]
     return bool(signing.verify_request_signature(**m.keywords(), options=options, raw_headers=raw))
 

@@ -4,7 +4,6 @@ use sigdiff_core::{Profile, Standing};
 
 use super::account::Account;
 use super::deviation::{Deviation, Evidence};
-use super::traffic::Broken;
 use crate::case::Op;
 use crate::case::sketch::Part;
 use crate::judge::{Asked, Observation};
@@ -65,6 +64,14 @@ pub(crate) struct Attributed {
     pub is_accepted: bool,
     /// The named cases that show it.
     pub names: Vec<String>,
+}
+
+/// The ordinary requests that a cause breaks.
+#[derive(Clone, Default)]
+pub(crate) struct Broken {
+    pub numbers: Vec<u64>,
+    /// The first with the fewest causes, and how many that has.
+    pub example: Option<(usize, Example)>,
 }
 
 impl Pattern {

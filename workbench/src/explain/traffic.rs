@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::cause::CauseId;
+use super::cause::{Broken, CauseId};
 use crate::store::behaviour::Example;
 
 /// A request has one number in every operation, so it counts once however it is asked.
@@ -10,13 +10,6 @@ use crate::store::behaviour::Example;
 pub(super) struct Traffic {
     judged: BTreeSet<u64>,
     broken: BTreeMap<CauseId, Broken>,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Broken {
-    pub numbers: Vec<u64>,
-    /// The first with the fewest causes, and how many that has.
-    pub example: Option<(usize, Example)>,
 }
 
 impl Traffic {

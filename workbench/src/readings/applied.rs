@@ -81,9 +81,13 @@ impl Applied {
 
     /// The reading's title, with its components where it holds for some only.
     pub fn title(&self) -> String {
+        let title = match self.reading() {
+            Reading { title, is_titled_by_value: true, .. } => format!("{title}: {}", self.value),
+            Reading { title, .. } => (*title).into(),
+        };
         match self.views {
-            Views::ALL => self.reading().title.into(),
-            views => format!("{} in {}", self.reading().title, views.in_words()),
+            Views::ALL => title,
+            views => format!("{title} in {}", views.in_words()),
         }
     }
 }

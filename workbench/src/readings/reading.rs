@@ -12,6 +12,8 @@ pub(crate) struct Reading {
     pub name: &'static str,
     /// What the code does, in its maintainer's terms.
     pub title: &'static str,
+    /// Whether the title says too little without the reading's value.
+    pub is_titled_by_value: bool,
     pub mend: &'static str,
     pub rule: Option<Rule>,
     /// The name of a reading that does a part of the same, and goes with the same mend.
@@ -98,7 +100,7 @@ pub(super) fn reading(
     let values = |_: &Sketch, _: &[&str]| vec![String::new()];
     Reading {
         name,
-        title: "",
+        title: "", is_titled_by_value: false,
         mend: "",
         rule: rule.into(),
         exceeds: None,
@@ -114,6 +116,10 @@ impl Reading {
     pub(super) fn says(self, title: &'static str, mend: &'static str) -> Self {
         Self { title, mend, ..self }
     }
+
+    pub(super) fn titled_by_value(self) -> Self {
+ Self { is_titled_by_value: true, ..self }
+}
 
     pub(super) fn exceeds(self, name: &'static str) -> Self {
         Self { exceeds: Some(name), ..self }
