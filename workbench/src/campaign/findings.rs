@@ -129,7 +129,9 @@ fn stored_listing(run: &PeerRun) -> Option<&Listing> {
     let is_unexplained =
         run.lanes.keys().all(|&(profile, op)| !run.explainer.has_begun(profile, op));
     // `--accept` explains anew, since this release may have better words or readings.
-    let holds = is_unexplained && !run.plan.is_for_accept && run.is_whole()
+    let holds = is_unexplained
+        && !run.plan.is_for_accept
+        && run.is_whole()
         && run.withdrawn().is_empty()
         && run.lanes.values().all(Lane::is_as_recorded);
     run.baseline.listing(&run.tested.info.name, &run.profile_names()).filter(|_| holds)

@@ -49,7 +49,8 @@ pub(super) fn of_run(
     // Then the stored witnesses and figures hold, and a narrow run has no better ones.
     let only_adds = withdrawn.is_empty()
         && run.lanes.values().all(Lane::is_as_recorded)
-        && !(is_whole && (run.plan.is_for_accept || run.baseline.listing(&peer, &profiles).is_none()));
+        && !(is_whole
+            && (run.plan.is_for_accept || run.baseline.listing(&peer, &profiles).is_none()));
     let is_kept = |it: &&Placed<'_>| it.cause.lasts && !(only_adds && it.cause.is_accepted);
     let mut placed = Vec::from_iter(placed.iter().filter(is_kept));
     placed.sort_by_key(|it| (it.rank.is_none(), it.rank));

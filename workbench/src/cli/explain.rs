@@ -12,7 +12,7 @@ use crate::case::sketch::{as_case_of, in_offered_role};
 use crate::case::{Answer, Case, Input, Op, answer_of, evaluate};
 use crate::input::paths;
 use crate::judge::{Asked, Reply, Verdict, rulebook, standing_of_refusal, verdict};
-use crate::peer::Link;
+use crate::peer::{Link, under_profile};
 use crate::profile::Policy;
 use crate::report::style::{BAD, GOOD, QUIET, STRONG, paint};
 use crate::report::terminal::{Rows, caret};
@@ -87,7 +87,9 @@ pub(super) fn run(args: Args) -> Result<Outcome, Error> {
         let of_case = args.case.as_ref().map(|_| Policy::of(case.profile));
         let policy = args.profile.clone().or(of_case);
         let server = args.endpoint.open(policy.as_ref(), &args.message_flags, &args.peers)?;
-        let links = args.peers.start_beside(server.map(|server| server.link()))?;
+        let links = args.peers.start_beside(server.map(|server| server.link()))?.into_iter();
+        let links = links.map(|link| under_profile(link, args.profile.as_ref()));
+        let links = links.collect::<Result<Vec<_>, _>>()?;
         let asked: Vec<_> =
             links.iter().filter(|link| has_peers || link.info().ops.contains(&case.op())).collect();
         lines.extend(what_the_peers_did(&case, args.profile.is_some(), &asked)?);
@@ -136,11 +138,8 @@ fn what_the_core_did(case: &Case) -> Vec<String> {
             {
                 rows.add(
                     "",
-                    (text.len() <= WIDTH).then(|| {
-                        caret(&crate::support::text::visible(
-                            &text[..text.floor_char_boundary(offset)],
-                        ))
-                    }),
+                    (text.len() <= WIDTH)
+                        .then(|| caret(&visible(&text[..text.floor_char_boundary(offset)]))),
                 );
             }
             let refusal = answer_of(&evaluation);

@@ -8,7 +8,6 @@ use crate::case::Op;
 use crate::case::sketch::Part;
 use crate::judge::{Asked, Observation};
 use crate::readings::Applied;
-use crate::readings::learned::Change;
 use crate::store::behaviour::{ChangedAnswers, Example};
 use crate::store::results::Key;
 use crate::store::{Finding, Ordinary};
@@ -44,8 +43,7 @@ pub(super) struct Pattern {
 pub(crate) struct Attributed {
     pub finding: Finding,
     pub deviation: Deviation,
-    /// What nothing predicts of the witness's result.
-    pub change: Option<Change>,
+
     /// Whether this run's own inputs showed it, or there is another reason to list it.
     pub is_listed: bool,
     /// The ordinary requests that it breaks.
@@ -139,14 +137,14 @@ impl Attributed {
             .first()
             .cloned()
             .unwrap_or(Deviation::Unpredicted(Evidence::Acceptance(None)));
-        Self { change: account.changes.first().cloned(), ..Self::new(finding.clone(), deviation) }
+        Self::new(finding.clone(), deviation)
     }
 
     pub fn new(finding: Finding, deviation: Deviation) -> Self {
         Self {
             finding,
             deviation,
-            change: None,
+
             is_listed: true,
             broken: Broken::default(),
             own_share: Ordinary::default(),

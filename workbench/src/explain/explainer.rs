@@ -329,11 +329,10 @@ impl Explainer {
         let id = cause.pattern.id;
         let (mut finding, deviation) = (cause.finding.clone(), cause.deviation());
         finding.new = new.contains(&id);
-        let account = self.attributors[&(id.0, id.1)].theory.account(&cause.witness());
+
         let harm =
             self.harms.iter().find(|(culprit, _)| cause.pattern.deviations.contains(culprit));
         Attributed {
-            change: account.changes_of(deviation).next().cloned(),
             is_listed: finding.count > 0 || finding.new || finding.kind.is_failure(),
             is_accepted: self.shown_by(id).accepted_answer,
             broken: self.traffic.broken_by(id),

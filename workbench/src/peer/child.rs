@@ -61,7 +61,7 @@ impl ChildPeer {
             names: info.profiles.iter().map(|&it| (it, info.name_for(it).into())).collect(),
             last_stderr: String::new(),
             unconfirmed: 0,
- traces: Traces::default(),
+            traces: Traces::default(),
         };
         Ok(Self {
             info,

@@ -28,7 +28,8 @@ impl Traces {
         let frames = trace.lines().filter(|line| line.starts_with([' ', '\t'])).collect();
         if self.0.len() < MOST_TRACES && self.0.insert(frames) {
             let trace = masked_output(command, &trace);
-            let lines = trace.lines().take(MOST_LINES).map(|line| format!("  {}\n", brief(line, 200)));
+            let lines =
+                trace.lines().take(MOST_LINES).map(|line| format!("  {}\n", brief(line, 200)));
             let text = format!("{} crashed here:\n{}", brief(peer, 70), String::from_iter(lines));
             _ = std::io::stderr().write_all(text.as_bytes());
         }

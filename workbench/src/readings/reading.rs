@@ -100,7 +100,8 @@ pub(super) fn reading(
     let values = |_: &Sketch, _: &[&str]| vec![String::new()];
     Reading {
         name,
-        title: "", is_titled_by_value: false,
+        title: "",
+        is_titled_by_value: false,
         mend: "",
         rule: rule.into(),
         exceeds: None,
@@ -118,8 +119,8 @@ impl Reading {
     }
 
     pub(super) fn titled_by_value(self) -> Self {
- Self { is_titled_by_value: true, ..self }
-}
+        Self { is_titled_by_value: true, ..self }
+    }
 
     pub(super) fn exceeds(self, name: &'static str) -> Self {
         Self { exceeds: Some(name), ..self }

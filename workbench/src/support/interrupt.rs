@@ -24,11 +24,6 @@ pub(crate) fn is_requested() -> bool {
     REQUESTED.load(Ordering::Relaxed)
 }
 
-/// Whether it was requested. The run then goes on, until the next request.
-pub(crate) fn take_request() -> bool {
-    REQUESTED.swap(false, Ordering::Relaxed)
-}
-
 /// `fallback` if the run was interrupted or is out of time. Its next question then ends it.
 pub(crate) fn or_if_stopped<T>(outcome: Result<T, Error>, fallback: T) -> Result<T, Error> {
     match outcome {

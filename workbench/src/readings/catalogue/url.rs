@@ -85,7 +85,8 @@ pub(super) fn readings() -> Vec<Reading> {
             }),
         )
         .with(|_, _| Profile::ALL.iter().map(|profile| profile.name().into()).collect())
-        .titled_by_value().says("Follows the rules of another profile", "Agree on one profile with the other side."),
+        .titled_by_value()
+        .says("Follows the rules of another profile", "Agree on one profile with the other side."),
     ]
 }
 
