@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 
 use crate::adapters::{self, Adapter};
+use crate::library_mutants::remembered;
 use crate::library_mutants::survivor::Survivors;
 use crate::repo;
 use crate::results::list;
@@ -15,7 +17,7 @@ const LIBRARIES: [&str; 4] =
 /// The values of `--guide`.
 const GUIDES: [&str; 3] = ["nothing", "answers", "all"];
 const SEEDS: usize = 5;
-const REQUESTS: u64 = 4000;
+const REQUESTS: u64 = 2000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,10 +27,14 @@ pub struct Args {
     /// Measure only the library of this adapter. Repeats
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
+    /// Keep the runs that an earlier call finished
+    #[arg(long)]
+    resume: bool,
     #[command(flatten)]
     binary: Binary,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Measured {
     behaviours: usize,
     places: usize,
@@ -45,8 +51,13 @@ pub fn run(args: &Args) -> Result<()> {
         repo::table(&["Library", "Guided by", "Behaviours", "Coverage", "Mutants killed"]);
     for adapter in &adapters {
         let (registry, package) = adapter.registry_and_package();
+        if !args.resume {
+            repo::shell()?.remove_path(runner.folder.join(&adapter.name))?;
+        }
+        let flags = accepted_opening(&runner, adapter)?;
         let plans = GUIDES.iter().flat_map(|guide| (1..=SEEDS).map(move |seed| (guide, seed)));
-        let runs = plans.map(|(guide, seed)| measure(&runner, adapter, guide, seed, args.requests));
+        let runs =
+            plans.map(|(guide, seed)| measure(&runner, &adapter.name, &flags, guide, seed, args));
         let (runs, survivors) = (runs.collect::<Result<Vec<_>>>()?, Survivors::of(adapter)?);
         let killed =
             survivors.killed_by(&runner, &Vec::from_iter(runs.iter().map(|it| &*it.corpus)))?;
@@ -66,37 +77,56 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
+/// The flags of a run, with a baseline that spares it explaining the opening again.
+fn accepted_opening(runner: &Runner, adapter: &Adapter) -> Result<Vec<String>> {
+    let baseline =
+        repo::shell()?.create_dir(runner.folder.join(&adapter.name))?.join("baseline.json");
+
+    let flags =
+        [adapter.selector(), words(&["--op", "verify", "--baseline", &baseline.to_string_lossy()])]
+            .concat();
+    let opening = words(&["--requests", "0", "--seed", "0", "--accept"]);
+    if !baseline.exists() {
+        runner.run("fuzz", &adapter.name, &[flags.clone(), opening].concat())?.usable()?;
+    }
+    Ok([flags, super::cover(adapter)].concat())
+}
+
 fn measure(
     runner: &Runner,
-    adapter: &Adapter,
+    library: &str,
+    flags: &[String],
     guide: &str,
     seed: usize,
-    requests: u64,
+    args: &Args,
 ) -> Result<Measured> {
-    let name = format!("{}/{guide}-{seed}", adapter.name);
+    let name = format!("{library}/{guide}-{seed}");
     let corpus = runner.folder.join(&name);
-    repo::shell()?.remove_path(&corpus)?;
-    let (seed, requests) = (seed.to_string(), requests.to_string());
-    let own = [
-        "--guide",
-        guide,
-        "--seed",
-        &seed,
-        "--requests",
-        &requests,
-        "--corpus",
-        &corpus.to_string_lossy(),
-    ];
-    let run = runner.run(
-        "fuzz",
-        &name.replace('/', "."),
-        &[adapter.selector(), words(&own), super::cover(adapter)].concat(),
-    )?;
-    let status = super::last_status(&run.log).to_owned();
-    eprintln!("{name:42} {status}");
-    let behaviours = list(&run.usable()?["behaviours"]).count();
-    let places = status.split(" | ").find_map(|part| part.strip_prefix("coverage ")?.parse().ok());
-    Ok(Measured { behaviours, places: places.context("no coverage was sent")?, corpus })
+    remembered(&corpus.with_extension("measured"), || {
+        repo::shell()?.remove_path(&corpus)?;
+        let (seed, requests) = (seed.to_string(), args.requests.to_string());
+        let own = [
+            "--guide",
+            guide,
+            "--seed",
+            &seed,
+            "--requests",
+            &requests,
+            "--corpus",
+            &corpus.to_string_lossy(),
+        ];
+        let run = runner.run("fuzz", &name, &[flags, &words(&own)].concat())?;
+        let status = super::last_status(&run.log).to_owned();
+        eprintln!("{name:42} {status}");
+        let behaviours = list(&run.usable()?["behaviours"]).count();
+        let places =
+            status.split(" | ").find_map(|part| part.strip_prefix("coverage ")?.parse().ok());
+        Ok(Measured {
+            behaviours,
+            places: places.context("no coverage was sent")?,
+            corpus: corpus.clone(),
+        })
+    })
 }
 
 /// The median, with the least and the most.

@@ -18,6 +18,8 @@ use self::trial::Bench;
 use crate::runner::{Binary, Runner};
 use crate::{adapters, repo};
 
+pub use trial::remembered;
+
 const SAMPLE: usize = 20;
 const LIBRARIES: &str = "workbench/adapters/mutants/libraries.json";
 const LABELS: &str = "workbench/adapters/mutants/labels.json";

@@ -34,16 +34,17 @@ impl<'a> Survivors<'a> {
         self.mutants.len()
     }
 
-    /// For each corpus, how many of them answer unlike the original when `diff` replays it.
+    /// For each corpus, how many of them answer unlike the original when `diff` replays it to the verifier.
     pub fn killed_by(&self, runner: &Runner, corpora: &[&Path]) -> Result<Vec<usize>> {
-        let [original, changed, difference] =
-            ["original", "mutant", "difference.txt"].map(|it| runner.folder.join(it));
+        let [original, changed, difference] = ["original", "mutant", "difference.txt"]
+            .map(|it| runner.folder.join(&self.library.adapter).join(it));
         let tee = tee_command(self.command, &original, &changed, &difference)?;
         let is_killed = |corpora: &[&Path]| -> Result<bool> {
             repo::shell()?.remove_path(&difference)?;
             let inputs = corpora.iter().flat_map(|it| words(&["--input", &it.to_string_lossy()]));
-            let flags = Vec::from_iter(inputs.chain(words(&["--peer-cmd", &tee])));
-            runner.run("diff", "survivor", &flags)?.usable()?;
+            let flags =
+                Vec::from_iter(inputs.chain(words(&["--op", "verify", "--peer-cmd", &tee])));
+            runner.run("diff", &self.library.adapter, &flags)?.usable()?;
             Ok(difference.exists())
         };
         self.library.lay_out(&original, None)?;

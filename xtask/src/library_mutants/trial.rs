@@ -141,7 +141,7 @@ pub fn tee_command(
 }
 
 /// Keeps each result in a file, so that an interrupted chore goes on where it stopped.
-fn remembered<T: Serialize + serde::de::DeserializeOwned>(
+pub fn remembered<T: Serialize + serde::de::DeserializeOwned>(
     file: &Path,
     measure: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
