@@ -14,6 +14,7 @@ use crate::peer::tracer::{Trace, Watch};
 use crate::peer::{Told, UnderTest};
 use crate::support::error::Error;
 use crate::support::text::visible;
+use crate::traits::{self, LocatedTraits};
 
 /// An answer is suspect if it takes this many times as long, for each byte, as the recent ones.
 const SUSPECT: u32 = 10;
@@ -129,12 +130,14 @@ impl Observer {
         let count_in = |case: &Case| Repetition::longest_in(case).map(|it| it.count);
         let (count, mut tried) = (count_in(&case), HashSet::new());
         'shrink: loop {
-            let (sketch, size) = (Sketch::of(&case), size_of(&case));
-            for simpler in simpler_cases(&sketch).map(|it| self.tested.fitted(it)) {
+            let (sketch, oddness, before) = (Sketch::of(&case), oddness_of(&case), case.clone());
+            let without = |one| LocatedTraits::of(&before).made_plain(&[one].into());
+            let plainer = traits::detect(&case).into_iter().map(without);
+            for simpler in plainer.chain(simpler_cases(&sketch)).map(|it| self.tested.fitted(it)) {
                 if tried.len() >= MOST_SIMPLER_CASES {
                     break;
                 }
-                let is_candidate = size_of(&simpler) < size && count_in(&simpler) >= count;
+                let is_candidate = count_in(&simpler) >= count && oddness_of(&simpler) < oddness;
                 if is_candidate
                     && tried.insert(simpler.clone())
                     && self.time_of(&simpler, least)? >= least
@@ -181,6 +184,11 @@ impl Observer {
         let most_count = LONGEST_REPETITION / repetition.piece.len();
         Limits { noticeable: self.noticeable(), enough: self.timeout / 20, most_count }
     }
+}
+
+/// Traits come first, since those that are left name the cause.
+fn oddness_of(case: &Case) -> (usize, usize) {
+    (traits::detect(case).len(), size_of(case))
 }
 
 impl Observed {
