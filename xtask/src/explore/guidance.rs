@@ -27,6 +27,9 @@ pub struct Args {
     /// Measure only the library of this adapter. Repeats
     #[arg(long, value_name = "NAME")]
     only: Vec<String>,
+    /// What guides the runs. Repeats
+    #[arg(long = "guide", default_values = GUIDES, value_parser = GUIDES)]
+    guides: Vec<String>,
     /// Keep the runs that an earlier call finished
     #[arg(long)]
     resume: bool,
@@ -55,14 +58,14 @@ pub fn run(args: &Args) -> Result<()> {
             repo::shell()?.remove_path(runner.folder.join(&adapter.name))?;
         }
         let flags = accepted_opening(&runner, adapter)?;
-        let plans = GUIDES.iter().flat_map(|guide| (1..=SEEDS).map(move |seed| (guide, seed)));
+        let plans = args.guides.iter().flat_map(|guide| (1..=SEEDS).map(move |seed| (guide, seed)));
         let runs =
             plans.map(|(guide, seed)| measure(&runner, &adapter.name, &flags, guide, seed, args));
         let (runs, survivors) = (runs.collect::<Result<Vec<_>>>()?, Survivors::of(adapter)?);
         let killed =
             survivors.killed_by(&runner, &Vec::from_iter(runs.iter().map(|it| &*it.corpus)))?;
         for ((guide, runs), killed) in
-            GUIDES.iter().zip(runs.chunks(SEEDS)).zip(killed.chunks(SEEDS))
+            args.guides.iter().zip(runs.chunks(SEEDS)).zip(killed.chunks(SEEDS))
         {
             table.add_row([
                 format!("`{package}` ({registry})"),
