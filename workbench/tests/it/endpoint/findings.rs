@@ -96,7 +96,7 @@ fn an_ignored_query_is_shown_with_two_requests() {
 }
 
 #[test]
-fn an_unchecked_digest_is_shown_with_two_bodies() {
+fn an_unchecked_digest_fails_changed_body_and_is_harmful() {
     let first_body = std::sync::OnceLock::new();
     let mock = Mock::start(move |mut request, behind| {
         if request.field("content-digest").is_some() && request.start[0] == "POST" {
@@ -104,21 +104,17 @@ fn an_unchecked_digest_is_shown_with_two_bodies() {
         }
         faithful(request, behind)
     });
-    let results = diff(1, &mock.url, "");
-    let [one, other] = collision(&results);
-    assert_eq!(one["headers"], other["headers"]);
-    assert_ne!(one["body"].as_str().unwrap(), other["body"].as_str().unwrap());
+    let results = diff(1, &mock.url, "--cases 10"); assert_eq!(super::checks(&results, "failed"), ["changed-body"]);
+assert_eq!(behaviours(&results)[0]["harmful"], true);
 }
 
 #[test]
 fn a_server_that_checks_nothing_has_a_required_finding() {
     let mock = Mock::start(|_, _| Reply::Status(200));
-    let results = diff(1, &mock.url, "");
-    let first = &behaviours(&results)[0];
-    assert_eq!(
-        [&first["title"], &first["standing"]],
-        ["Accepts a signature by another key", "required"]
-    );
+    let results = diff(1, &mock.url, "--cases 10");
+assert_eq!(behaviours(&results)[0]["standing"], "required");
+let failed = super::checks(&results, "failed");
+assert!(failed.contains(&"unsigned") && failed.contains(&"bad-signature"), "{failed:?}");
 }
 
 #[test]
