@@ -8,7 +8,7 @@ use super::side::cause_of;
 use crate::case::{Answer, Case, Op, core_answer};
 use crate::signing::Algorithm;
 use crate::store::{Kind, Ordinary};
-use crate::suite::checks::{Check, Variant};
+use crate::suite::checks::{Check, ESCAPED_PATH, Variant};
 
 /// A finding, with its part of a behaviour.
 pub(crate) struct Failure {
@@ -73,9 +73,12 @@ impl Failure {
             return Self { title, behaviour: format!("must-refuse:{}", failure.kind), ..failure };
         }
         let cite = variant.basis.as_ref().map(|it| &it.cite).filter(|cite| !cite.is_empty());
+        let mend = match &*variant.name {
+            ESCAPED_PATH => "Take the path as it is sent, and not as the router has decoded it.",
+            _ => check.text().mend,
+        };
         let failure = Self {
-            mend: check.text().mend.to_owned()
-                + &cite.map(|it| format!(" ({it})")).unwrap_or_default(),
+            mend: mend.to_owned() + &cite.map(|it| format!(" ({it})")).unwrap_or_default(),
             standing: variant.basis.as_ref().map_or(Standing::Open, |basis| basis.standing),
             readings: variant.reading.iter().map(|&name| name.into()).collect(),
             ..failure

@@ -23,8 +23,10 @@ const USER: &str = r#"curl https://shop.example/api/users/ann -H 'Signature: own
 
 /// A folder with both requests and a key, and a shop that trusts only that key.
 fn shop(change: fn(&mut Message)) -> (Scratch, Mock) {
-    let (scratch, key) = (Scratch::new(), TestKey::other(Algorithm::EcdsaP256Sha256));
-    scratch.write("order", ORDER).write("user", USER).write("key", key.private_pem().unwrap());
+    // Neither of the test keys: the checks sign with the second as a stranger.
+    let key = std::fs::read_to_string(crate::in_repository("workbench/tests/tls/client-key.pem"));
+    let scratch = Scratch::new();
+    scratch.write("order", ORDER).write("user", USER).write("key", key.unwrap());
     let handler = move |mut request: Message, behind: &mut Behind| {
         let route = format!("{} {}", request.start[0], request.target().split('?').next().unwrap());
         let user = route.strip_prefix("GET /api/users/").filter(|name| !name.contains('/'));
