@@ -91,7 +91,7 @@ impl Transport for Endpoint {
                 Err(Trouble::OfRequest(fault)) => Answer::Died(fault.to_string()).into(),
                 // What was answered before the budget ran out still counts.
                 Err(Trouble::Interrupted) if !all.is_empty() => break,
-                Err(trouble) => return Err(self.error(trouble)),
+                Err(trouble) => return Err(self.error(session.ending(trouble))),
             };
             let is_over = heard.is_void || heard.answer.is_fatal() || started.elapsed() > FRESH;
             all.push(heard);
@@ -142,7 +142,8 @@ impl Transport for Endpoint {
     }
 
     fn watch(&self, controls: Vec<Control>) -> Result<(), Error> {
-        self.session().watch(self, controls).map_err(|trouble| self.error(trouble))
+        let mut session = self.session();
+        session.watch(self, controls).map_err(|trouble| self.error(session.ending(trouble)))
     }
 
     fn candidates(&self) -> Vec<Applied> {
@@ -170,9 +171,9 @@ impl Link for Endpoint {
 
     fn conclude(&self) -> Result<(), Error> {
         self.session().conclude(self).map_err(|trouble| match trouble {
-            Trouble::Interrupted if !crate::support::interrupt::is_requested() => self.unusable(
-                "--max-requests or --time ended the run before a control could show that it checks signatures".into(),
-            ),
+            Trouble::Interrupted if !crate::support::interrupt::is_requested() => {
+                self.unusable(session::TOO_SOON.into())
+            }
             _ => self.error(trouble),
         })
     }

@@ -24,6 +24,8 @@ const BETWEEN_CONTROLS: u64 = 100;
 const MOST_CONTROL_TRIES: usize = 3;
 /// How often in a row a request may have to be signed anew.
 const MOST_VOID: usize = 10;
+pub(super) const TOO_SOON: &str =
+    "--max-requests or --time ended the run before a control could show that it checks signatures";
 const MOST_SUSPECTS: usize = 16;
 
 pub(super) struct Session {
@@ -141,6 +143,18 @@ impl Session {
         }
     }
 
+    /// A run whose budget ends before its first control has shown nothing.
+    pub fn ending(&self, trouble: Trouble) -> Trouble {
+        match trouble {
+            Trouble::Interrupted
+                if self.controls.is_empty() && !crate::support::interrupt::is_requested() =>
+            {
+                Trouble::OfServer(TOO_SOON.into())
+            }
+            _ => trouble,
+        }
+    }
+
     pub fn why_nothing_passes(&self) -> String {
         let Some(rebuff) = &self.rebuff else { return "no request could be sent to it".into() };
         let (said, advice) = (rebuff.in_words(&self.settings), rebuff.advice(&self.settings));
@@ -177,6 +191,12 @@ impl Session {
         }
         let untold = || skip(format!("it gets {} with a broken signature too", got.status));
         let heard = match (verdict, echo) {
+            // Code after the check may as well have refused what is ill formed.
+            (Verdict::Accepted, _)
+                if !self.interpreter.is_known_to_pass(got) && !is_well_formed(exchange) =>
+            {
+                skip(format!("it gets {}, which may or may not be a refusal", got.status))
+            }
             (Verdict::Accepted, _) => return Ok(Answer::verified().into()),
             (Verdict::Refused, Some(echo)) => self.hear_echo(exchange, &echo),
             (Verdict::Refused, None) => refusal(&response).into(),

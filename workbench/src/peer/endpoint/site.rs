@@ -146,7 +146,8 @@ impl Site {
     /// A method that is not allowed gives way to one that has a body as it has, or lacks one.
     fn nearest_method<'a>(&'a self, method: &'a str) -> &'a str {
         let has_body = ["POST", "PUT", "PATCH"].contains(&&*method.to_uppercase());
-        let wishes = [method, if has_body { "POST" } else { "GET" }];
+        let [first, second, third] = if has_body { ["POST", "PUT", "PATCH"] } else { ["GET"; 3] };
+        let wishes = [method, first, second, third, "GET"];
         let methods = &self.settings.methods;
         wishes.into_iter().find(|wish| methods.iter().any(|it| it == wish)).unwrap_or(&methods[0])
     }

@@ -95,6 +95,11 @@ impl Interpreter {
         self.contrasts.push(contrast);
     }
 
+    /// Whether it is a success, or has the status of a control.
+    pub fn is_known_to_pass(&self, got: Reaction) -> bool {
+        got.is_success() || self.contrasts.iter().any(|it| it.valid.status == got.status)
+    }
+
     /// The one with the same method, target and body.
     pub fn control_of(&self, request: &Request) -> Option<&Contrast> {
         self.contrasts.iter().find(|it| content(&it.request) == content(request))
