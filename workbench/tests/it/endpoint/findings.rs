@@ -105,7 +105,7 @@ fn an_unchecked_digest_fails_changed_body_and_is_harmful() {
         faithful(request, behind)
     });
     let results = diff(1, &mock.url, "--cases 10");
-    assert_eq!(super::checks(&results, "failed"), ["changed-body"]);
+    assert_eq!(checks(&results, "failed"), ["changed-body"]);
     assert_eq!(behaviours(&results)[0]["harmful"], true);
 }
 
@@ -114,7 +114,7 @@ fn a_server_that_checks_nothing_has_a_required_finding() {
     let mock = Mock::start(|_, _| Reply::Status(200));
     let results = diff(1, &mock.url, "--cases 10");
     assert_eq!(behaviours(&results)[0]["standing"], "required");
-    let failed = super::checks(&results, "failed");
+    let failed = checks(&results, "failed");
     assert!(failed.contains(&"unsigned") && failed.contains(&"bad-signature"), "{failed:?}");
 }
 
