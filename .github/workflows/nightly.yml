@@ -90,6 +90,7 @@ jobs:
           node-version: 20
       - run: .ci/install
       - run: cargo xtask sdks
+      - run: SIGDIFF_RESULTS=$PWD/target/sdks cargo test --workspace --test it -- titles
       - run: cargo xtask history
       - run: cargo xtask hops
       - if: always()
@@ -120,6 +121,20 @@ jobs:
           path: |
             target/services/*/*.txt
             target/hops/*.txt
+
+  gate:
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    timeout-minutes: 180
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v7
+        with:
+          node-version: 20
+      - run: .ci/install
+      - run: cargo xtask library-mutants
+      - run: cargo xtask sdks --repeat 10 --seeds 4
+      - run: cargo xtask pace
 
   fuzz-survey:
     runs-on: ubuntu-latest

@@ -3,7 +3,7 @@
 
 use sigdiff::{Answer, Case, Input, Op, Peer, PeerInfo, Role};
 
-/// The known findings. `ACCEPT=1 cargo test -p sigdiff-example` rewrites the file.
+/// The recorded answers. `ACCEPT=1 cargo test -p sigdiff-example` rewrites the file.
 pub const BASELINE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/baseline.json");
 
 /// The code under test: `@authority` as a WHATWG parser sees it.
@@ -38,12 +38,12 @@ impl Peer for MySdk {
 #[test]
 fn nothing_new() -> Result<(), sigdiff::Error> {
     let mut baseline = sigdiff::Baseline::load(BASELINE)?;
-    let results =
-        sigdiff::Campaign::new().peer(Box::new(MySdk)).baseline(baseline.clone()).run()?;
+    let campaign = sigdiff::Campaign::new().peer(Box::new(MySdk)).baseline(baseline.clone());
     if std::env::var_os("ACCEPT").is_some() {
-        baseline.accept(&results);
+        baseline.accept(&campaign.for_accept().run()?);
         return baseline.save(BASELINE);
     }
+    let results = campaign.run()?;
     let new: Vec<_> = results.new_findings().map(ToString::to_string).collect();
     assert!(new.is_empty(), "{}", new.join("\n"));
     Ok(())

@@ -134,7 +134,7 @@ fn summary(behaviour: &Value, by_luck: bool) -> String {
     let Value::Object(ordinary) = &behaviour["ordinary"] else { return String::new() };
     let share = percent(&ordinary["failed"], &ordinary["of"], false) + "%";
     let remarks = [
-        (behaviour["harmful"] == true, "collision"),
+        (behaviour["harmful"] == true, "harmful"),
         (ordinary["failed"] != 0 && !by_luck, &share),
         (behaviour["standing"] == "open", "open"),
     ];

@@ -98,7 +98,7 @@ fn answer(mut request: Value, own: Option<&Arc<Policy>>) -> serde_json::Result<A
     }
     match (request["op"].as_str(), policy) {
         (Some("sign" | "verify"), Some(policy)) => {
-            Exchange::deserialize(request).map(|request| reference::answer_under(&request, policy))
+            Exchange::deserialize(request).map(|request| reference::answer_under(&request, &policy))
         }
         _ => Case::deserialize(request).map(|case| core_answer(&case)),
     }

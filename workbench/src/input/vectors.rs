@@ -188,7 +188,7 @@ struct SignedRequest {
     signing_profile_version: Option<String>,
     request: Request,
     expected_signature_base: Option<String>,
-    expected_outcome: Outcome,
+    expected_outcome: ExpectedOutcome,
     /// Only those under `a2a/` have it. Their verdict rests on the operation that the body names.
     tier: Option<String>,
 }
@@ -201,7 +201,7 @@ struct Request {
 }
 
 #[derive(Deserialize)]
-struct Outcome {
+struct ExpectedOutcome {
     error_code: Option<String>,
 }
 

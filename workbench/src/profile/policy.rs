@@ -3,7 +3,7 @@
 use serde::Serialize;
 use sigdiff_core::Profile;
 
-use super::requirement::{Condition, Demand, Level, Requirement};
+use super::requirement::{Binds, Condition, Demand, Level, Requirement};
 use crate::signing::{Algorithm, Hash, Problem, Step};
 use crate::support::named;
 
@@ -58,6 +58,19 @@ impl Policy {
     /// Its own name, then those that it extends: what a peer may offer to be asked under it.
     pub(crate) fn lineage(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name).chain(&self.extends).map(String::as_str)
+    }
+
+    /// With a MUST for each SHOULD that binds a verifier: what one that fails no check demands.
+    pub(crate) fn strict(&self) -> Self {
+        let mut policy = self.clone();
+        let kinds =
+            [&mut policy.request, &mut policy.response].into_iter().chain(&mut policy.webhook);
+        for rule in kinds.flat_map(|rules| &mut rules.requirements) {
+            if rule.level == Level::Should && rule.binds != Binds::Signer {
+                rule.level = Level::Must;
+            }
+        }
+        policy
     }
 
     /// Sixteen hex digits that change with a rule, a sample or a code, and not with a name, a

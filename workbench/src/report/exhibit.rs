@@ -37,11 +37,15 @@ impl Exhibit {
         }
     }
 
-    pub fn of_example(example: &Example, peer: &str, width: usize) -> Self {
+    /// `lead` is the leading finding of the example's behaviour.
+    pub fn of_example(example: &Example, lead: &Finding, width: usize) -> Self {
         let Example { case, expected, actual, partner, origin } = example;
+        // Between two peers, an example expects the second one's answer.
+        let names =
+            lead.between.as_ref().map_or([EXPECTED, &lead.peer], |it| [&it.second, &it.first]);
         Self {
             origin: origin.as_ref().map(|at| format!("{}:{}", brief(&at.file, width), at.line)),
-            answers: both(expected, peer, actual, width),
+            answers: both(names, expected, actual, width),
             partner: partner.as_ref().map(|case| Self::of_input("same for", case, width).into()),
             ..Self::of_input("example", case, width)
         }
@@ -56,12 +60,13 @@ impl Exhibit {
                 (brief(&between.first, 40), lines(actual, &between.second_actual)),
                 (brief(&between.second, 40), lines(&between.second_actual, actual)),
             ],
-            None => both(expected, peer, actual, width),
+            None => both([EXPECTED, peer], expected, actual, width),
         };
         let partner = finding.partner.as_ref().map(|case| {
             let label = if finding.kind == Kind::Split { "but not for" } else { "same for" };
             let answers = finding.partner_expected.as_ref().zip(finding.partner_actual.as_ref());
-            let answers = answers.map(|(expected, actual)| both(expected, peer, actual, width));
+            let answers =
+                answers.map(|(expected, actual)| both([EXPECTED, peer], expected, actual, width));
             Self { answers: answers.unwrap_or_default(), ..Self::of_input(label, case, width) }
         });
         Self {
@@ -84,8 +89,8 @@ impl Exhibit {
 }
 
 fn both(
+    [standard, peer]: [&str; 2],
     expected: &Answer,
-    peer: &str,
     actual: &Answer,
     width: usize,
 ) -> Vec<(String, Vec<Marked>)> {
@@ -96,5 +101,5 @@ fn both(
         }
         _ => view::answer_lines(answer, other, width),
     };
-    vec![(EXPECTED.into(), lines(expected, actual)), (brief(peer, 40), lines(actual, expected))]
+    vec![(brief(standard, 40), lines(expected, actual)), (brief(peer, 40), lines(actual, expected))]
 }

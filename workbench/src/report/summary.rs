@@ -206,10 +206,13 @@ pub(crate) fn verdict(peer: &PeerReport, own: &[&Ranked<'_>]) -> String {
         let compared = counted(usize::try_from(peer.compared).unwrap_or(usize::MAX), "comparison");
         return format!("{name} shows no difference in {compared}.");
     };
-    let standard = if worst.lead().between.is_some() { "each other" } else { "the rules" };
+    let who = match &worst.lead().between {
+        Some(it) => format!("{} and {} differ", peer_name(&it.first), peer_name(&it.second)),
+        None => format!("{name} differs from the rules"),
+    };
     let subject = if own.len() == 1 { "it" } else { "the worst" };
     format!(
-        "{name} differs from {standard} in {} ({}), and {subject} {}.",
+        "{who} in {} ({}), and {subject} {}.",
         counted(counts.behaviours, "behaviour"),
         counts.news(),
         worst.harm()

@@ -183,7 +183,10 @@ fn a_title_keeps_the_message_where_only_its_class_would_be_left() {
         false => Ok(url),
     };
     let results = campaign(Op::Url, &[refuses_queries]).run().unwrap();
-    assert_eq!(titles(&results), ["Refuses some URLs: TypeError: query.trim is not a function"]);
+    assert_eq!(
+        titles(&results),
+        ["Refuses some URLs with an ordinary query: TypeError: query.trim is not a function"]
+    );
 }
 
 #[test]

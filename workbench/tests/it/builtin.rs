@@ -100,6 +100,16 @@ fn two_peers_are_compared_with_each_other() {
 }
 
 #[test]
+fn an_example_between_two_peers_has_each_answer_under_its_name() {
+    let run = Scratch::new().run("diff --between url fluent-uri --op url --cases 200", &[]);
+    run.exits(1).says("url and fluent-uri differ in");
+    let mut example = run.stdout.lines().skip_while(|line| !line.contains("?q=women's+shoes"));
+    let [second, first] = [example.nth(1), example.next()].map(|it| it.unwrap().trim());
+    assert!(second.starts_with("fluent-uri ") && second.ends_with("women's+shoes"), "{second}");
+    assert!(first.starts_with("url ") && first.ends_with("women%27s+shoes"), "{first}");
+}
+
+#[test]
 fn the_report_fits_two_screens_and_survives_a_closed_pipe() {
     let scratch = Scratch::new();
     let run = scratch.run("diff --cases 3000", &[]);

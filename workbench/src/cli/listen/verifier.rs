@@ -134,8 +134,12 @@ impl Verifier {
         let message = &input.message;
         let asked = field(message, "sigdiff-profile").and_then(|name| asked_for(&name));
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
+        let policy = match &asked {
+            Some(asked) => Some(self.profile.as_ref().unwrap_or(asked).strict().into()),
+            None => self.profile.clone(),
+        };
         let options = Options {
-            policy: self.profile.clone().or(asked.clone()),
+            policy,
             now: Some(now),
             judges_every_signature: asked.is_none(),
             skips_search: true,

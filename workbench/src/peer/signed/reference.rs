@@ -1,6 +1,6 @@
 //! The core as a signer and a verifier.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use sigdiff_core::Role;
 
@@ -17,10 +17,10 @@ use crate::verify::{Options, verify};
 /// What a right signer or verifier says.
 pub fn answer(request: &Exchange) -> Answer {
     let named = Policy::built_in(request.profile_name());
-    answer_under(request, named.unwrap_or_else(|| Policy::of(request.profile)))
+    answer_under(request, &named.unwrap_or_else(|| Policy::of(request.profile)))
 }
 
-pub(crate) fn answer_under(request: &Exchange, policy: Arc<Policy>) -> Answer {
+pub(crate) fn answer_under(request: &Exchange, policy: &Policy) -> Answer {
     let Exchange { message, request: related, field_types, label, .. } = request.clone();
     let input = BaseInput { message, request: related, field_types, signature_params: None, label };
     match request.op {
@@ -48,7 +48,7 @@ fn sign(request: &Exchange, input: BaseInput) -> Answer {
     ])
 }
 
-fn check(request: &Exchange, input: &BaseInput, policy: Arc<Policy>) -> Answer {
+fn check(request: &Exchange, input: &BaseInput, policy: &Policy) -> Answer {
     let keys = [Key::from_jwk(&request.key.jwk)];
     let case = Case::new(request.profile, Role::Verifier, Input::Base(Box::new(input.clone())));
     if let refusal @ Answer::Reject { .. } = core_answer(&case) {
@@ -56,7 +56,7 @@ fn check(request: &Exchange, input: &BaseInput, policy: Arc<Policy>) -> Answer {
     }
     let body = Body::exact(input.message.body.clone().unwrap_or_default());
     let options = Options {
-        policy: Some(policy),
+        policy: Some(policy.strict().into()),
         now: Some(now()),
         skips_search: true,
         ..Options::default()

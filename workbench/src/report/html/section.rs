@@ -135,7 +135,7 @@ pub(super) fn all<'a>(
 
 fn entry<'a>(ranked: &'a Ranked<'a>, results: &Results, ids: &mut Ids) -> Entry<'a> {
     let behaviour = ranked.behaviour;
-    let exhibit = |example| Exhibit::of_example(example, &behaviour.peer, WIDTH);
+    let exhibit = |example| Exhibit::of_example(example, ranked.lead(), WIDTH);
     let lead = ranked.lead();
     let says_more = |it: &&Example| {
         it.origin.is_some() || (&it.case, &it.partner) != (&lead.case, &lead.partner)

@@ -36,8 +36,7 @@ pub(super) fn in_full(entry: &[&Ranked<'_>], results: &Results) -> Vec<String> {
     rows.add("rule", rule(one.lead()));
     rows.add("note", remark(&behaviour.note));
     let minimal = Exhibit::of_finding(one.lead(), WIDTH);
-    let example =
-        behaviour.example.as_ref().map(|it| Exhibit::of_example(it, &behaviour.peer, WIDTH));
+    let example = behaviour.example.as_ref().map(|it| Exhibit::of_example(it, one.lead(), WIDTH));
     let says_more = |example: &Exhibit| {
         example.origin.is_some() || relevant_input(example) != relevant_input(&minimal)
     };

@@ -114,7 +114,11 @@ fn what_the_profile_does_not_forbid_is_allowed_and_what_cannot_be_put_says_why()
         (&minimal["result"], &minimal["why"]),
         (&json!("not-run"), &json!("its profile demands no component"))
     );
-    let report = scratch.run("report results.json results.json", &[]);
+    for shard in 1..=2 {
+        let words = format!("diff --cases 2 --shard {shard}/2 --json {shard}.json --peer-cmd");
+        scratch.run(&words, &[&peer]).exits(0);
+    }
+    let report = scratch.run("report 1.json 2.json", &[]);
     assert!(report.stdout.starts_with("Checks of mock"), "{}", report.stdout);
     assert_eq!(report.says("changed-body: no bodies").stdout.matches("changed-body").count(), 1);
     assert!(scratch.read("page.html").contains("no bodies"));
