@@ -153,7 +153,7 @@ fn has_another_answer(lane: &Lane, pin: &Pin) -> bool {
 }
 
 fn causes(run: &mut PeerRun) -> Vec<Attributed> {
-    for (_, lane) in &run.lanes {
+    for lane in run.lanes.values() {
         #[cfg(feature = "signing")]
         let failures = run.examinations.values().flat_map(|it| &it.failures);
         #[cfg(feature = "signing")]

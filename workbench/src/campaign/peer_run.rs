@@ -21,6 +21,9 @@ use crate::peer::{Told, UnderTest};
 use crate::suite::{Posed, Source};
 use crate::support::error::Error;
 
+#[cfg(feature = "signing")]
+type NamedAnswer = (String, crate::case::Case, Told);
+
 /// An operation under a profile.
 pub(super) type Place = (Profile, Op);
 
@@ -183,6 +186,11 @@ impl PeerRun {
         let mut progress =
             op.parts().iter().try_for_each(|&part| self.explain_recorded((profile, part)));
         let lane = self.lanes.get_mut(&place).expect("it is open");
+        for other in self.baseline.records_of(&self.tested.info.name) {
+            if other.op == op && other.profile != lane.record.profile {
+                self.explainer.accept_from(profile, other);
+            }
+        }
         let accepted = lane.pins.iter().filter(|(pin, answered)| is_accepted(pin, answered));
         let witnesses = accepted.flat_map(|(pin, answered)| {
             let attributed = pin.shows.iter().filter(|it| !it.is_of_named_question());
@@ -259,7 +267,7 @@ impl PeerRun {
     pub fn named_answers(
         &self,
         place: Place,
-    ) -> Option<(&crate::peer::signed::SignedLink, Vec<(String, crate::case::Case, Told)>)> {
+    ) -> Option<(&crate::peer::signed::SignedLink, Vec<NamedAnswer>)> {
         let is_examined = place.1.signed_role().is_some() && !self.plan.skips_checks;
         let link =
             self.tested.peer.signed().filter(|_| is_examined && self.tested.rival.is_none())?;

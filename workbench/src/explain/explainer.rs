@@ -116,6 +116,14 @@ impl Explainer {
         Ok(())
     }
 
+    /// Takes the readings that the peer's record of another profile accepts. Where they agree with
+    /// the core under `profile`, they still show on some inputs that the core refuses.
+    pub fn accept_from(&mut self, profile: Profile, other: &Record) {
+        let readings = other.witnesses().filter_map(|(_, it)| it.reading.clone());
+        let groups = &mut self.stored.entry(profile).or_default().groups;
+        groups.extend(readings.map(|it| Deviation::Predicted(it).group()));
+    }
+
     /// Whether an input of this operation may kill the peer or make it hang.
     pub fn has_fatal_cause(&self, profile: Profile, op: Op) -> bool {
         self.attributors.get(&(profile, op)).is_some_and(|it| it.questioner.has_fatal_cause())

@@ -22,7 +22,8 @@ pub(super) struct Accepted {
     pub readings: Vec<Applied>,
     /// The names of its findings that no reading predicts.
     pub unpredicted: BTreeSet<Key>,
-    /// The groups of the causes that accepted answers show. Their wording is today's.
+    /// The groups of the causes that accepted answers show, in today's wording, and of the readings
+    /// that are accepted under other profiles.
     pub groups: BTreeSet<String>,
 }
 

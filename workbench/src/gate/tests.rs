@@ -192,7 +192,7 @@ fn a_table_is_read_as_it_was_written() {
 
 #[test]
 fn the_hash_is_the_same_in_every_release() {
-    assert_eq!(String::from(Hash::of(["https://a.example/", "a.example"])), "HASH");
+    assert_eq!(String::from(Hash::of(["https://a.example/", "a.example"])), "GS6");
 }
 
 fn parse(file: &Value) -> Result<Baseline, String> {

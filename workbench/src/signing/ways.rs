@@ -151,8 +151,8 @@ fn hmac(secret: &[u8], right: &[Primitive], signature: &[u8]) -> Vec<Way> {
         (Some(longer), Some([secret, b"\r\n"].concat())),
         (Some(shorter), trimmed.map(Vec::from)),
     ];
-    let way = |(how, secret): (Option<(&'static str, &str, &str)>, Option<Vec<u8>>)| {
-        let (secret, signature) = (secret?, signature.to_vec());
+    let way = |(how, secret): (Option<(&'static str, &str, &str)>, Option<_>)| {
+        let (secret, signature): (Vec<u8>, _) = (secret?, signature.to_vec());
         let departure = how.map(|(name, how, mend)| Departure {
             name,
             text: format!("The signer used {how}."),

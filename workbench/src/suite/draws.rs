@@ -251,6 +251,9 @@ mod tests {
             digest(Op::Sign, Profile::Rfc9421, &[Role::Signer], 1),
             digest(Op::Verify, Profile::Adcp30, &[Role::Verifier], 1),
         ];
-        assert_eq!(all, [0; 7]);
+        assert_eq!(
+            all,
+            [3798886034, 630087482, 1256296215, 2418388560, 2217070348, 1061366066, 1001475875]
+        );
     }
 }

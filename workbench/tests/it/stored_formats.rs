@@ -1,6 +1,7 @@
 //! Files as each format version wrote them. They must open in every later release, so they are
 //! never regenerated: a new version adds a folder.
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::Value;
 
 use crate::{Scratch, finding, in_repository, without_bare_query};
@@ -11,6 +12,20 @@ fn version_1(name: &str) -> String {
 
 fn version_2(name: &str) -> String {
     in_repository(&format!("workbench/tests/formats/2/{name}"))
+}
+
+/// One item of `pinned`, read as the manual describes it.
+fn pins_of(item: Value) -> Vec<Value> {
+    let Some(lines) = item["deflated"].as_array() else { return vec![item] };
+    let packed =
+        lines.iter().flat_map(|line| BASE64_STANDARD.decode(line.as_str().unwrap()).unwrap());
+    let packed = Vec::from_iter(packed);
+    match serde_json::from_slice(&miniz_oxide::inflate::decompress_to_vec(&packed).unwrap())
+        .unwrap()
+    {
+        Value::Array(pins) => pins,
+        pin => vec![pin],
+    }
 }
 
 #[test]
@@ -40,7 +55,8 @@ fn a_version_2_baseline_opens_whole() {
         let text = sigdiff::Baseline::load(version_2(name)).unwrap().to_string();
         let new: Value = serde_json::from_str(&text).unwrap();
         let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
-        let pins = Vec::from_iter(list(&new["records"]).iter().flat_map(|it| list(&it["pinned"])));
+        let pinned = list(&new["records"]).into_iter().flat_map(|it| list(&it["pinned"]));
+        let pins = Vec::from_iter(pinned.flat_map(pins_of));
         for row in list(&old["entries"]) {
             let is_its_entry = |it: &Value| it["behaviour"] == row["behaviour"];
             let entry = list(&new["entries"]).into_iter().find(is_its_entry).unwrap();

@@ -151,7 +151,7 @@ fn mutations(language: Language, node: Node<'_>, source: &str) -> Vec<(&'static 
             text(node).parse::<f64>().ok().map(|value| ("add-one", (value + 1.0).to_string()))
         }
         "string" | "template_string" => {
-            let end = node.child(node.child_count() as u32 - 1).map_or(0, |it| it.start_byte());
+            let end = node.child(node.child_count() - 1).map_or(0, |it| it.start_byte());
             let (before, after) = (&source[node.start_byte()..end], &source[end..node.end_byte()]);
             Some(("append-x", format!("{before}X{after}")))
         }

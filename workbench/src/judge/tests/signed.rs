@@ -10,12 +10,13 @@ fn signed(profile: Profile, edits: Edits<'_>, change: Option<&str>) -> Case {
 }
 
 #[test]
-fn only_rfc9421_leaves_the_body_and_the_clock_to_the_caller() {
+fn a_forgery_is_required_and_the_rest_is_left_to_the_profiles_checks() {
     let rows = [
         (Rfc9421, "body-changed", "none open"),
         (Rfc9421, "expired", "none open"),
         (Rfc9421, "method-changed", "none required"),
-        (Adcp30, "expired", "none required"),
+        (Adcp30, "expired", "none open"),
+        (Adcp30, "method-changed", "none required"),
     ];
     check(rows.map(|(profile, change, said)| {
         (signed(profile, &[Verifier], Some(change)), Answer::described("accepted"), said)

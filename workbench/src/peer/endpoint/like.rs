@@ -238,7 +238,9 @@ impl Like {
         };
         let covered = Vec::from_iter(draft.list.components.iter().filter(is_wanted).cloned());
         let has_digest = !self.hashes.is_empty();
-        draft.lines.retain(|line| !is_saved(&line.name) && !(has_digest && line.is_header(DIGEST)));
+        draft
+            .lines
+            .retain(|line| !(is_saved(&line.name) || (has_digest && line.is_header(DIGEST))));
         draft.lines.retain(|line| !covered.iter().any(|it| line.is_header(it.name())));
         let mut names =
             Vec::from_iter(covered.iter().map(Component::name).chain(has_digest.then_some(DIGEST)));

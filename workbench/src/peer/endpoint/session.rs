@@ -182,7 +182,7 @@ impl Session {
         if let Some(resent) = resent.filter(|_| has_nonce(&request)) {
             let was_busy = resent == Resent::WhenBusy;
             self.busy_spares_nonces |= was_busy && got.is_success();
-            if !got.is_success() && !(was_busy && self.busy_spares_nonces) {
+            if !(got.is_success() || (was_busy && self.busy_spares_nonces)) {
                 // It may be one that closes each connection without saying so.
                 self.courier.hang_up();
                 let why = "it was sent twice, and may have been refused as a replay";

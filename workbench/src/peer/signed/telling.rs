@@ -200,18 +200,28 @@ impl Side {
         let Some(variant) = posed.or(other.as_ref()) else {
             return Ok(Seen::skip("the change is unknown, or does not apply"));
         };
-        let readings = match recorded.or(self.readings_of_control(case)) {
-            Some(readings) => readings.into(),
-            None if posed.is_some() && name == FLIPPED => Vec::new(),
-            None => {
-                match wire.ask_one(&with_change(case, None), &mut memory.quirks, Effort::Quick)? {
-                    control if control.holds() => control.readings,
-                    _ => return Ok(Seen::skip("the request fails without the change")),
-                }
-            }
+        let control = with_change(case, None);
+        let put = |readings: &[Applied]| {
+            Twin { wire, case, quirks: &self.first_quirks, readings }.put(&variant.act)
         };
-        let twin = Twin { wire, case, quirks: &self.first_quirks, readings: &readings };
-        let answer = match twin.put(&variant.act)? {
+        let known = recorded.or(self.readings_of_control(case));
+        let mut result = None;
+        if let Some(readings) = known.or((posed.is_some() && name == FLIPPED).then_some(&[])) {
+            let answer = put(readings)?;
+            // Under a reading that the verifier has since given up, the changed request may be valid.
+            let is_in_doubt = answer.output().is_some() && !readings.is_empty();
+            if !is_in_doubt || !self.is_refused(wire, (&control, Some(readings)))? {
+                result = Some((answer, readings.to_vec()));
+            }
+        }
+        let (answer, readings) = match result {
+            Some(result) => result,
+            None => match wire.ask_one(&control, &mut memory.quirks, Effort::Quick)? {
+                control if control.holds() => (put(&control.readings)?, control.readings),
+                _ => return Ok(Seen::skip("the request fails without the change")),
+            },
+        };
+        let answer = match answer {
             Answer::Ok(_) if variant.check.is_to_accept() => {
                 verifier::accepted(case, Vec::new()).answer
             }
@@ -222,6 +232,11 @@ impl Side {
             answer => answer,
         };
         Ok(Seen { readings, ..answer.into() })
+    }
+
+    fn is_refused(&self, wire: Wire<'_>, question: Question<'_>) -> Result<bool, Error> {
+        let seen = self.as_recorded(wire, &[question], &self.first_quirks)?;
+        Ok(seen.iter().any(|seen| matches!(seen.answer, Answer::Reject { .. })))
     }
 
     /// Where the peer is known to have another format, it is asked until luck is ruled out.

@@ -29,7 +29,7 @@ pub(super) fn variants(start: &Sketch, draft: &Draft, demands: &Demands) -> Vec<
         let beside = |name, place: &str, is_first| {
             let what = format!("a valid signature with someone else's {place} it");
             let variant = row(name, &what, Act::Beside { other: Beside::Foreign, is_first });
-            variant.in_group("accepts-other-signature").as_reading("several-signatures-refused")
+            variant.in_group("accepts-other-signature").showing_reading("several-signatures-refused")
         };
         all.push(beside("accepts-other-signature-last", "after", false));
         // Only a tag tells a verifier which of two is meant for it.

@@ -82,7 +82,7 @@ fn other_keys_algorithm() -> Variant {
 #[rustfmt::skip]
 fn malformed(draft: &Draft) -> Vec<Variant> {
     let row = |name, what, cite, reading, act| {
-        Malformed.variant(name, what, act).against(Basis::must(cite)).in_group(reading).as_reading(reading)
+        Malformed.variant(name, what, act).against(Basis::must(cite)).in_group(reading).showing_reading(reading)
     };
     let covering = |identifier| Act::before(move |it| it.apply(Edit::CoverAgain(identifier)));
     let mut all = vec![

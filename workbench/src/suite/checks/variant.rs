@@ -205,7 +205,7 @@ impl Variant {
         Self { group: group.into(), ..self }
     }
 
-    pub(super) fn as_reading(self, name: &'static str) -> Self {
+    pub(super) fn showing_reading(self, name: &'static str) -> Self {
         Self { reading: Some(name), ..self }
     }
 }
