@@ -9,7 +9,7 @@ use super::peer_run::{PeerRun, Place};
 use crate::gate::MarkKind;
 use crate::store::Behaviour;
 use crate::store::comparison::{Comparison, Difference};
-use crate::suite::{Number, Source};
+use crate::suite::Number;
 
 /// For each peer and operation, so that a long run's memory is bounded.
 const MOST_CASES: usize = 100_000;
@@ -45,11 +45,7 @@ impl Digests {
     pub fn note(&mut self, place: Place, answered: &Answered, group: Option<&str>) {
         let Answered { posed, mark, told, .. } = answered;
         let (digests, asked) = (self.0.entry(place).or_default(), &posed.asked);
-        // Pinned cases differ from baseline to baseline, and `--between` asks none.
-        if mark.kind == MarkKind::Skip
-            || posed.source == Source::Pinned
-            || digests.len() >= MOST_CASES
-        {
+        if mark.kind == MarkKind::Skip || digests.len() >= MOST_CASES {
             return;
         }
         let (case, is_signed) = (hash(&asked.case), asked.case.signed.is_some());

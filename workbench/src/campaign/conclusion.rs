@@ -18,7 +18,11 @@ use crate::support::text::clipped;
 const LONGEST_CASE: usize = 400;
 
 /// A run that compared nothing must not pass.
-pub(super) fn check_compared(runs: &mut [PeerRun], peers_are_optional: bool) -> Result<(), Error> {
+pub(super) fn check_compared(
+    runs: &mut [PeerRun],
+    peers_are_optional: bool,
+    is_cut_short: bool,
+) -> Result<(), Error> {
     let is_idle = |run: &PeerRun| peer_report(run).compared == 0 && !run.explainer.has_causes();
     if peers_are_optional && !runs.iter().all(is_idle) {
         return Ok(());
@@ -26,9 +30,13 @@ pub(super) fn check_compared(runs: &mut [PeerRun], peers_are_optional: bool) -> 
     for run in runs {
         let mut compared = run.compared.iter();
         let fault = compared.find_map(|(op, it)| it.fault(*op, run.plan.ops.contains(op)));
-        let idle =
-            || is_idle(run).then(|| compared_on_nothing(&run.tested, peer_report(run).skipped));
-        if let Some(cause) = fault.or_else(idle) {
+        let why = || match is_cut_short {
+            true => {
+                "it was compared on nothing: --time or --max-requests ended the run first".into()
+            }
+            false => compared_on_nothing(&run.tested, peer_report(run).skipped),
+        };
+        if let Some(cause) = fault.or_else(|| is_idle(run).then(why)) {
             run.attempt(|run| Err(run.tested.peer.unusable(cause)))?;
         }
     }

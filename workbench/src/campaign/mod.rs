@@ -215,13 +215,14 @@ impl Campaign {
             }
             failed => failed,
         };
+        let is_cut_short = matches!(finished, Err(Error::Interrupted));
         match finished {
             Err(Error::Interrupted) if interrupt::is_requested() => results.interrupted = true,
             Err(Error::Interrupted) => results.warnings.push(OUT_OF_BUDGET.into()),
             other => other?,
         }
         if !results.interrupted {
-            conclusion::check_compared(&mut runs, peers_are_optional)?;
+            conclusion::check_compared(&mut runs, peers_are_optional, is_cut_short)?;
         }
         unusable::set_aside(&mut runs, left_out, &mut results)?;
         runs.retain(|run| {

@@ -241,14 +241,13 @@ impl PeerRun {
         if place.1 == Op::Verify { self.examine(place) } else { Ok(()) }
     }
 
-    /// Judges the answers to the named cases. A signer's faults in other cases count too.
+    /// Judges the answers to the named cases. Faults in other cases count too.
     #[cfg_attr(not(feature = "signing"), expect(unused_variables))]
     pub fn examine(&mut self, place: Place) -> Result<(), Error> {
         #[cfg(feature = "signing")]
-        if let Some((link, answers)) = self.named_answers(place)
-            && !self.examinations.contains_key(&place)
-        {
-            let examination = link.examine(place.1, place.0, &answers)?;
+        if let Some((link, answers)) = self.named_answers(place) {
+            let examination =
+                link.examine(place.1, place.0, &answers, self.examinations.get(&place))?;
             self.examinations.insert(place, examination);
         }
         Ok(())

@@ -48,7 +48,8 @@ pub(super) fn classify(
     };
     let deviations = [deviation].into_iter().chain(account.unpredicted().filter(has_no_cause));
     let deviations = deviations.cloned().collect();
-    let part = if traits.is_empty() { odd_part(&asked.case) } else { None };
+    let part =
+        if traits.is_empty() { odd_part(&asked.case, &known.questioner.plain) } else { None };
     let peer = &known.questioner.tested.info.name;
     let finding = Finding {
         cause: traits::name_of(&traits),
@@ -189,10 +190,15 @@ fn with_component(mut sketch: Sketch, name: &str, value: &str) -> Option<Sketch>
     Some(sketch)
 }
 
-/// The first part that is not plain.
-fn odd_part(case: &Case) -> Option<Part> {
+/// The first part that is not plain. A server's own scheme, port and path are those of `plain`.
+fn odd_part(case: &Case, plain: &Sketch) -> Option<Part> {
+    let is_own = |part: Part, text: &str| {
+        Part::URL.contains(&part) && plain.url.as_ref().is_some_and(|url| url[part] == text)
+    };
     let mut sketch = Sketch::of(case);
     let slots = sketch.slots();
-    let odd = slots.iter().find(|(part, text)| *part != Part::Envelope && !part.is_plain(text));
+    let odd = slots.iter().find(|(part, text)| {
+        *part != Part::Envelope && !part.is_plain(text) && !is_own(*part, text)
+    });
     odd.or(slots.iter().find(|(part, _)| part.name() == "field")).map(|(part, _)| *part)
 }

@@ -15,8 +15,8 @@ fn two_peers_differ_on_as_many_cases_as_between_finds() {
     let scratch = Scratch::new();
     let decoders = "diff --op token --cases 600 --peer sfv --peer recipe-discard";
     for words in [PARSERS, decoders] {
-        let green = scratch.results(0, words, &[]);
         let afresh = scratch.results(0, &format!("{words} --accept --baseline new.json"), &[]);
+        let green = scratch.results(0, &format!("{words} --baseline new.json"), &[]);
         std::fs::remove_file(scratch.path("new.json")).unwrap();
         for (recorded, explained) in comparisons(&green).iter().zip(comparisons(&afresh)) {
             let [first, second] = [0, 1].map(|at| recorded["peers"][at].as_str().unwrap());

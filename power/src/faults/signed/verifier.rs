@@ -34,7 +34,7 @@ impl Library {
             demand(param(list, "nonce").is_some(), "no nonce")?;
             demand(list.contains("\"@target-uri\""), "the URL is not covered")?;
         }
-        let is_covered = base.lines().any(|line| line.starts_with("\"content-digest\":"));
+        let is_covered = regex!(r#"(?m)^"content-digest"(;key="[^"]*")?:"#).is_match(&base);
         demand(
             !is_covered || self.has(Slip::BodyUnchecked) || self.has_true_digest(&input),
             "wrong digest",

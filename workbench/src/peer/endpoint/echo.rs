@@ -49,7 +49,8 @@ impl Echo {
         // The answer to HEAD has no echo, and its words for a wrong signature must be the same.
         let reason = match check {
             Some("key") | None => "Unauthorized".into(),
-            Some(check) => format!("Unauthorized, for its {check:.12}"),
+            Some("component") => "Unauthorized, as a covered component did not arrive".into(),
+            Some(check) => format!("Unauthorized, as the check `{check:.12}` failed"),
         };
         let code = self.problems.iter().find_map(|problem| adcp_code(problem.code.as_deref()?));
         Answer::Reject { reason, code }

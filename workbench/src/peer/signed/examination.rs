@@ -48,13 +48,18 @@ pub(super) fn examine(
     wire: Wire<'_>,
     side: &Side,
     answers: &Answers<'_>,
+    earlier: Option<&Examination>,
 ) -> Result<Examination, Error> {
     let quirks = side.memory().quirks.clone();
     let mut examiner = Examiner { wire, side, answers, quirks, failures: Vec::new() };
-    examiner.algorithms()?;
-    examiner.features()?;
-    examiner.other_probes();
-    examiner.checks()?;
+    if let Some(earlier) = earlier {
+        examiner.failures.clone_from(&earlier.failures);
+    } else {
+        examiner.algorithms()?;
+        examiner.features()?;
+        examiner.other_probes();
+        examiner.checks()?;
+    }
     examiner.faults()?;
     Ok(Examination { failures: examiner.failures, algorithm: side.learned.algorithm.name() })
 }
@@ -253,11 +258,16 @@ impl<'a> Examiner<'a> {
         let faults = self.side.memory().faults.clone();
         for (name, (fault, case, count)) in faults {
             let mut failure = Failure { count, ..Failure::of_fault(&fault, &case) };
-            if name == FaultKind::Unguarded.fault().name {
+            let is_unguarded = name == FaultKind::Unguarded.fault().name;
+            if is_unguarded {
                 failure.cause = format!("must-refuse:{name}");
                 failure.behaviour = format!("must-refuse:{}", Check::BadSignature.text().id);
                 (failure.harmful, failure.kind) = (true, Kind::Accepts);
-            } else if name != FaultKind::LeftOut.fault().name {
+            }
+            if self.failures.iter().any(|known| known.cause == failure.cause) {
+                continue;
+            }
+            if !is_unguarded && name != FaultKind::LeftOut.fault().name {
                 let has_it = |seen: &Seen| seen.faults.iter().any(|it| it.name == name);
                 failure.ordinary =
                     self.share(&self.side.terms, self.quirks.clone(), |_| true, has_it)?;

@@ -11,6 +11,7 @@ use crate::store::{Kind, Ordinary};
 use crate::suite::checks::{Check, ESCAPED_PATH, Variant};
 
 /// A finding, with its part of a behaviour.
+#[derive(Clone)]
 pub(crate) struct Failure {
     pub cause: String,
     /// The named cases that show it.

@@ -65,16 +65,17 @@ impl SignedLink {
         Arc::new(Self::new(info, inner, offered.map(|name| (Arc::clone(policy), name.into()))))
     }
 
-    /// Judges the answers to the named cases. Call it after the run's other cases, whose faults it
-    /// reports too.
+    /// Judges the answers to the named cases, and reports the faults of the run's other cases so far.
+    /// To an `earlier` examination it only adds the faults that have shown since.
     pub fn examine(
         &self,
         op: Op,
         profile: Profile,
         answers: &[(String, Case, Told)],
+        earlier: Option<&Examination>,
     ) -> Result<Examination, Error> {
         let side = self.side(op, profile)?;
-        examine(side.wire(self.way()), &side, &by_name(answers))
+        examine(side.wire(self.way()), &side, &by_name(answers), earlier)
     }
 
     /// One row for each check of a verifier. It sends nothing.
@@ -130,7 +131,7 @@ impl SignedLink {
         let wire = side.wire(self.way());
         let faults = wire.ask_one(case, &mut side.first_quirks.clone(), Effort::Known)?.faults;
         let mut titles = Vec::from_iter(faults.into_iter().map(|fault| fault.title));
-        for failure in examine(wire, &side, &by_name(&answers))?.failures {
+        for failure in examine(wire, &side, &by_name(&answers), None)?.failures {
             if !failure.names.is_empty() && !titles.contains(&failure.title) {
                 titles.push(failure.title);
             }
@@ -232,7 +233,8 @@ impl SignedLink {
     }
 }
 
-/// Hands `answer` each run of questions of one kind, until all are answered or one cost a restart.
+/// Hands `answer` each run of questions of one kind, until all are answered, one cost a restart, or
+/// the run must stop.
 fn in_runs<Q, K: PartialEq, A>(
     questions: &[Q],
     kind: impl Fn(&Q) -> K,
@@ -242,7 +244,10 @@ fn in_runs<Q, K: PartialEq, A>(
     let mut all = Vec::with_capacity(questions.len());
     for mut rest in questions.chunk_by(|one, other| kind(one) == kind(other)) {
         while !rest.is_empty() {
-            let answers = answer(rest)?;
+            let answers = match answer(rest) {
+                Err(Error::Interrupted) if !all.is_empty() => return Ok(all),
+                answers => answers?,
+            };
             let is_over = answers.iter().any(&is_fatal);
             rest = &rest[answers.len()..];
             all.extend(answers);

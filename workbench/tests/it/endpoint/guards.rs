@@ -112,7 +112,7 @@ fn a_dry_run_sends_and_writes_nothing() {
 
 #[test]
 fn max_requests_bounds_all_that_is_sent() {
-    for (most, status) in [(1, 3), (150, 0), (333, 0)] {
+    for (most, status) in [(1, 3), (15, 3), (150, 0), (333, 0)] {
         let mock = Mock::start(|request, behind| match request.target().len() % 7 {
             0 => Reply::Status(400),
             _ => faithful(request, behind),
