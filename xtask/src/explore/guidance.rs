@@ -50,8 +50,14 @@ pub fn run(args: &Args) -> Result<()> {
     adapters.retain(|adapter| LIBRARIES.contains(&&*adapter.name));
     adapters::keep_named(&mut adapters, &args.only, |it| &it.name)?;
 
-    let mut table =
-        repo::table(&["Library", "Guided by", "Behaviours", "Coverage", "Mutants killed"]);
+    let mut table = repo::table(&[
+        "Library",
+        "Guided by",
+        "Behaviours",
+        "Inputs kept",
+        "Coverage",
+        "Mutants killed",
+    ]);
     for adapter in &adapters {
         let (registry, package) = adapter.registry_and_package();
         if !args.resume {
@@ -71,6 +77,7 @@ pub fn run(args: &Args) -> Result<()> {
                 format!("`{package}` ({registry})"),
                 guide.to_string(),
                 spread(runs.iter().map(|run| run.behaviours)),
+                spread(runs.iter().map(Measured::kept)),
                 spread(runs.iter().map(|run| run.places)),
                 format!("{} of {}", spread(killed.iter().copied()), survivors.count()),
             ]);
@@ -130,6 +137,14 @@ fn measure(
             corpus: corpus.clone(),
         })
     })
+}
+
+impl Measured {
+    /// Each has an answer or a place that no smaller one has, whatever guided the run.
+    fn kept(&self) -> usize {
+        let entries = walkdir::WalkDir::new(&self.corpus).into_iter().flatten();
+        entries.filter(|entry| entry.file_type().is_file()).count()
+    }
 }
 
 /// The median, with the least and the most.
