@@ -31,7 +31,8 @@ impl Growth {
     ) -> Result<Option<Self>, Error> {
         let (overhead, mut growth, mut count) = (time_of(1)?, Self(Vec::new()), 2);
         while count <= limits.most_count && overhead < limits.enough {
-            let time = time_of(count)?.saturating_sub(overhead);
+            // Noise may leave nothing of a time, and no power follows from that.
+            let time = time_of(count)?.saturating_sub(overhead).max(limits.noticeable / 100);
             growth.0.push((count, time));
             let power = growth.power().filter(|_| time >= limits.noticeable);
             if time >= limits.enough {
@@ -109,6 +110,12 @@ mod tests {
         let (growth, longest) = measure(|count| count.exp2() * 3e-8);
         let count = growth.unwrap().count_for(Duration::from_secs(1000));
         assert!(longest < 3.0 && (35..50).contains(&count), "{longest} {count}");
+    }
+
+    #[test]
+    fn a_sudden_rise_is_growth_too() {
+        let growth = measure(|count| if count < 20.0 { 0.0 } else { 2.0 }).0.unwrap();
+        assert!((21..40).contains(&growth.count_for(Duration::from_secs(1000))));
     }
 
     #[test]

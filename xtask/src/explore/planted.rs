@@ -20,7 +20,7 @@ const BUGS: [(&str, &str, &str); 3] = [
 #[derive(clap::Args)]
 pub struct Args {
     /// The inputs of each run
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(long, value_name = "N", default_value_t = 30_000)]
     requests: u64,
     /// How many seeds are tried
     #[arg(long, value_name = "N", default_value_t = 1)]
