@@ -1,5 +1,8 @@
 //! A verifier that checks the signature, the clock, the body and AdCP's demands.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use sha2::{Digest as _, Sha256, Sha512};
 use sigdiff::{Answer, BaseInput, Exchange, Role};
 
@@ -31,8 +34,7 @@ impl Library {
                 tag == Some("adcp/request-signing/v1") || self.has(Slip::TagUnchecked),
                 "wrong tag",
             )?;
-            demand(param(list, "nonce").is_some(), "no nonce")?;
-            demand(list.contains("\"@target-uri\""), "the URL is not covered")?;
+            check_adcp(list, input.message.body.as_deref().unwrap_or_default())?;
         }
         let is_covered = regex!(r#"(?m)^"content-digest"(;key="[^"]*")?:"#).is_match(&base);
         demand(
@@ -67,11 +69,13 @@ impl Library {
     fn check_times(&self, list: &str) -> Result<(), Answer> {
         let [created, expires] =
             ["created", "expires"].map(|key| param(list, key)?.parse::<i64>().ok());
-        demand(created.is_none_or(|created| (created - now()).abs() <= 300), "not made now")?;
+        let skew = if self.profile.is_adcp() { 60 } else { 300 };
+        demand(created.is_none_or(|it| (-300..=skew).contains(&(it - now()))), "not made now")?;
         let is_over = expires.is_some_and(|expires| expires < now());
         demand(!is_over || self.has(Slip::ExpiresUnchecked), "expired")?;
-        let window = expires.zip(created).map_or(0, |(expires, created)| expires - created);
-        demand(window <= 300 || !self.profile.is_adcp(), "valid for too long")
+        let window = expires.zip(created).map_or(1, |(expires, created)| expires - created);
+        let fits = window <= 300 && (window >= 1 || self.has(Slip::ExpiresUnchecked));
+        demand(fits || !self.profile.is_adcp(), "valid for too long, or never")
     }
 
     fn has_true_digest(&self, input: &BaseInput) -> bool {
@@ -89,6 +93,21 @@ impl Library {
             Vec::from_iter(regex!("sha-(256|512)=:([^:]*):").captures_iter(&digests).map(is_true));
         !known.contains(&false) && (!known.is_empty() || self.has(Slip::UnknownDigestPasses))
     }
+}
+
+fn check_adcp(list: &str, body: &str) -> Result<(), Answer> {
+    static NONCES: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let has = |key| param(list, key).is_some();
+    demand(["created", "expires", "keyid", "alg"].into_iter().all(has), "a parameter is missing")?;
+    let covers = |name: &str| list.contains(&format!("\"{name}\""));
+    demand(
+        ["@method", "@target-uri", "@authority"].into_iter().all(covers),
+        "too little is covered",
+    )?;
+    demand(body.is_empty() || covers("content-type"), "the body's type is not covered")?;
+    let nonce = param(list, "nonce").unwrap_or_default();
+    demand(decode(nonce).is_some_and(|it| it.len() >= 16), "no nonce of 16 bytes")?;
+    demand(NONCES.lock().expect("no holder panics").insert(nonce.into()), "replayed")
 }
 
 fn demand(holds: bool, otherwise: &str) -> Result<(), Answer> {

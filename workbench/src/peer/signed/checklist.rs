@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use sigdiff_core::Standing;
 
 use super::faults::Kind;
+use super::learned::place_of;
 use super::probes::{Probe, Purpose};
 use super::seen::holds;
 use super::side::{Posed, Side};
@@ -103,9 +104,9 @@ impl Side {
             all.extend(self.probes.iter().filter(is_minimal).map(of_probe));
         }
         if check == Check::BadSignature
-            && self.memory().faults.contains_key(&Kind::Unguarded.fault().name)
+            && let Some((_, case, _)) = self.memory().faults.get(&Kind::Unguarded.fault().name)
         {
-            let what = "a broken signature on some paths".into();
+            let what = format!("a broken signature on {}", place_of(case));
             all.push(Trial {
                 status: CheckStatus::Failed,
                 standing: Standing::Required,

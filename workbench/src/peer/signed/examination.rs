@@ -7,6 +7,7 @@ use super::checklist::{Answers, is_crash, status_of};
 use super::failure::{Failure, family};
 use super::faults::Kind as FaultKind;
 use super::features::{self, FEATURES, FIELDS};
+use super::learned::place_of;
 use super::live::{algorithm_of, base_under};
 use super::probes::{Probe, Purpose, with_change};
 use super::quirks::{Effort, Quirks};
@@ -260,6 +261,7 @@ impl<'a> Examiner<'a> {
             let mut failure = Failure { count, ..Failure::of_fault(&fault, &case) };
             let is_unguarded = name == FaultKind::Unguarded.fault().name;
             if is_unguarded {
+                failure.title += &format!(", such as {}", place_of(&case));
                 failure.cause = format!("must-refuse:{name}");
                 failure.behaviour = format!("must-refuse:{}", Check::BadSignature.text().id);
                 (failure.harmful, failure.kind) = (true, Kind::Accepts);

@@ -61,7 +61,8 @@ impl Signing<'_> {
             }
             return seen;
         }
-        if sent.derivation.under([]).is_some() != refusal.is_none() {
+        if sent.derivation.under([]).is_some() != refusal.is_none() || self.supplies_a_field(output)
+        {
             return Seen::skip("it changed the message, or covers more");
         }
         let Some((readings, base)) = self.signed_base(sent) else {
@@ -84,6 +85,19 @@ impl Signing<'_> {
             return Seen { readings, ..seen };
         }
         Seen { readings, ..theirs.map_or_else(|| Answer::described("signed"), Answer::base).into() }
+    }
+
+    /// The stored case lacks it, so a base of that case would show it as absent.
+    fn supplies_a_field(self, output: &Output) -> bool {
+        let Some(draft) = &self.live.sketch.draft else { return false };
+        let is_returned =
+            |name| output.headers.iter().flatten().any(|it| it.0.eq_ignore_ascii_case(name));
+        let mut lacking = draft
+            .list
+            .components
+            .iter()
+            .filter(|it| !draft.lines.iter().any(|line| line.is_read_by(it)));
+        lacking.any(|component| component.params.is_empty() && is_returned(component.name()))
     }
 
     fn signed_base(self, sent: &Sent) -> Option<(Vec<Applied>, String)> {

@@ -32,13 +32,22 @@ pub(super) fn prepare(
 ) -> Result<(LiveRequest, Exchange), String> {
     let live = LiveRequest::new(wire, case, quirks.algorithm)?;
     let derivation = live.derivation();
-    if derivation.under([]).is_some() != evaluate(case).is_ok() {
+    // `Host` and `Content-Length` are added as it is sent, so a case cannot lack them.
+    let gains_a_field = absent_fields(&live.sketch) < absent_fields(&Sketch::of(case));
+    if gains_a_field || derivation.under([]).is_some() != evaluate(case).is_ok() {
         return Err(CHANGES_MEANING.into());
     }
     let (base, form) =
         (base_under(&derivation, readings).unwrap_or_default(), Form::of(&live, quirks));
     let request = live.to_verify(&form.write(&form.sign(wire.key(live.algorithm), &base)));
     Ok((live, request))
+}
+
+/// How many covered fields have no line.
+fn absent_fields(sketch: &Sketch) -> usize {
+    let Some(draft) = &sketch.draft else { return 0 };
+    let fields = draft.list.components.iter().filter(|component| component.is_field());
+    fields.filter(|field| !draft.lines.iter().any(|line| line.is_read_by(field))).count()
 }
 
 /// The answer to a request that was signed under `readings`. Nothing is searched or sent.
