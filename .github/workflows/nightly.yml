@@ -135,6 +135,7 @@ jobs:
       - run: cargo xtask library-mutants
       - run: cargo xtask sdks --repeat 10 --seeds 4
       - run: cargo xtask pace
+      - run: cargo xtask explore planted
 
   fuzz-survey:
     runs-on: ubuntu-latest

@@ -100,6 +100,19 @@ fn what_a_peer_skips_is_listed_once_and_is_no_finding() {
 }
 
 #[test]
+fn a_case_that_lacks_a_field_which_sending_adds_is_not_compared() {
+    let headers = [
+        ["signature-input", r#"sig1=("host" "x-absent");created=1"#],
+        ["signature", "sig1=:QUJD:"],
+    ];
+    let message = json!({"method": "GET", "url": "https://a.example/", "headers": headers});
+    let case = json!({"op": "verify", "profile": "rfc9421", "message": message, "label": "sig1"});
+    Scratch::new()
+        .run("explain --case", &[&case.to_string(), "--peer-cmd", &right()])
+        .says("not compared");
+}
+
+#[test]
 fn init_prints_an_adapter_that_offers_sign_and_verify() {
     for language in ["node", "python", "go"] {
         let run = Scratch::new().run("init --op sign", &[language]);
