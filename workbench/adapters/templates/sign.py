@@ -95,7 +95,9 @@ class SigdiffSmallSigner:
         self.headers = [(name.lower(), value) for name, value in message["headers"]]
         self.body: bytes = message.get("body", "").encode()
 
-    def sign(self, wished: list[SigdiffJson], params: SigdiffJson, label: str | None) -> Any:
+    def sign(
+        self, wished: list[SigdiffJson], params: SigdiffJson, label: str | None
+    ) -> dict[str, str]:
         ids = [f'"{it["name"]}"{self.written(it.get("params", {}))}' for it in wished]
         added, label = {}, label or "sig1"
         if '"content-digest"' in ids and not (self.has("content-digest") and self.digest_is_true()):
