@@ -14,6 +14,8 @@ const NATIVE: &str = "url_peers";
 pub struct Fuzzer {
     pub name: String,
     binary: PathBuf,
+    /// An input that takes longer is a hang.
+    most_seconds: u32,
 }
 
 pub fn target_names() -> Vec<String> {
@@ -72,7 +74,10 @@ pub fn build(names: &[String], build: Build) -> Result<Vec<Fuzzer>> {
         // Tracing comparisons halves the rate, and the dictionaries hold what it would learn.
         let folder = repo::target().join(format!("fuzz-build-{sanitizer}"));
         cmd!(shell, "{program} {prefix...} fuzz build {dev...} --sanitizer {sanitizer} --no-trace-compares --codegen-units 8 --target {host} --target-dir {folder} {name}").env("CARGO_TERM_QUIET", "true").run()?;
-        Ok(Fuzzer { name: name.clone(), binary: folder.join(&host).join(profile).join(name) })
+        let binary = folder.join(&host).join(profile).join(name);
+        // Unoptimized, the first input of a peers target takes seconds: it explains the baseline's witnesses.
+        let most_seconds = if build == Build::Unoptimized { 100 } else { 10 };
+        Ok(Fuzzer { name: name.clone(), binary, most_seconds })
     };
     if names.is_empty() { &known } else { names }.iter().map(build_one).collect()
 }
@@ -82,7 +87,8 @@ impl Fuzzer {
     pub fn command(&self, artifacts: &Path) -> Command {
         let mut command = Command::new(&self.binary);
         command
-            .args(["-timeout=10", "-rss_limit_mb=2048"])
+            .arg(format!("-timeout={}", self.most_seconds))
+            .arg("-rss_limit_mb=2048")
             .arg(format!("-artifact_prefix={}/", artifacts.display()))
             .env("RUST_BACKTRACE", "0");
         command
