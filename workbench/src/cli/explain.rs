@@ -197,7 +197,12 @@ fn what_the_peers_did(
         let op = [case.op()].into_iter().chain(ops).find(|op| info.ops.contains(op));
         let op = op.unwrap_or(case.op());
         let asked = as_case_of(op, case.with_profile(profile.unwrap_or(case.profile)));
-        let asked = link.fitted(in_offered_role(asked, &info.roles_for(op)));
+        let asked = in_offered_role(asked, &info.roles_for(op));
+        // A named case may ask for the very thing that fitting would take out.
+        let is_named = asked.signed.is_some()
+            && info.offers(&asked)
+            && link.named_cases(op, asked.profile)?.iter().any(|(_, named)| *named == asked);
+        let asked = if is_named { asked } else { link.fitted(asked) };
         let titles = link.signed().map(|link| link.failures_on(&asked)).transpose()?;
         let name = || paint(STRONG, brief(&info.name, 80));
         failures.extend(

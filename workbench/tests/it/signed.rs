@@ -85,6 +85,8 @@ fn a_stored_finding_has_no_key_time_or_nonce_and_replays() {
     let forged = findings(&results).iter().find(|it| it["case"]["change"].is_string()).unwrap();
     let case = forged["case"].to_string();
     scratch.run("explain --case", &[&case, "--peer-cmd", &peer]).exits(0).says("Accepts");
+    let refused = crate::finding(&results, "mock", "refuses:@query-param")["case"].to_string();
+    scratch.run("explain --case", &[&refused, "--peer-cmd", &peer]).says("also: Refuses");
 
     // It now takes `@query-param`, which it refused under every reading, and may have lost a check.
     let mended = scratch.results(1, &gate, &[&mock("mock", "", "")]);
