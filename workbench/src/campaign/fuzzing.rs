@@ -197,11 +197,14 @@ impl Fuzzer<'_, '_> {
     ) -> Result<Vec<Observed>, Error> {
         let asked = feed::checked(case).map_err(|it| round.batch.violations.push(it)).ok();
         let Some(asked) = asked.and_then(|it| self.made_safe(target, it)) else {
+            target.breeder.note_outcome(false);
             return Ok(Vec::new());
         };
         let all = target.observers.par_iter_mut().map(|observer| observer.observe(&asked.case));
         let all = all.collect::<Result<Vec<_>, _>>()?;
-        if target.population.offer(&asked, &all) {
+        let is_new = target.population.offer(&asked, &all);
+        target.breeder.note_outcome(is_new);
+        if is_new {
             self.driver.progress.last_new = Some(Instant::now());
         }
         round.add(asked);

@@ -85,7 +85,7 @@ fn mutate(u: &mut Unstructured<'_>, text: &mut String) {
     let (span, other) = (span(u, text), span(u, text));
     let point = span.start..span.start;
     let either = if below(u, 2) == 0 { span.clone() } else { point.clone() };
-    let (range, new) = match below(u, 10) {
+    let (range, new) = match below(u, 11) {
         0 => (span, String::new()),
         1 => (either, text[other].into()),
         2 => (either, pick(u, DELIMITERS).into()),
@@ -97,6 +97,11 @@ fn mutate(u: &mut Unstructured<'_>, text: &mut String) {
             (value(u, text).unwrap_or(span), pick(u, values).into())
         }
         7 => (span.clone(), text[span].chars().map(in_other_case).collect()),
+        // Where a delimiter stands, the parser is in the loop that reads it.
+        8 if let Some(at) = delimiter_in(u, text) => {
+            let ending = pick(u, DELIMITERS);
+            (at..at, text[at..=at].repeat(pick(u, COUNTS)) + pick(u, &["", ending]))
+        }
         _ => {
             let (delimiter, word) = (pick(u, DELIMITERS), pick(u, WORDS));
             let piece = pick(u, &[delimiter, delimiter, delimiter, word, &text[other]]);
@@ -126,6 +131,11 @@ fn word(u: &mut Unstructured<'_>, text: &str, is_in: fn(char) -> bool) -> Option
     let word = u.choose(&words).ok()?;
     let start = word.as_ptr().addr() - text.as_ptr().addr();
     Some(start..start + word.len())
+}
+
+fn delimiter_in(u: &mut Unstructured<'_>, text: &str) -> Option<usize> {
+    let all = text.match_indices(|c: char| c.is_ascii() && !c.is_ascii_alphanumeric());
+    Some(u.choose(&Vec::from_iter(all)).ok()?.0)
 }
 
 /// What follows one `=`, up to the next parameter, member or pair.

@@ -1,16 +1,13 @@
 //! What can be new in the answers to an input.
 
-use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::mem::discriminant;
 
 use super::Observed;
+use super::wording::Wordings;
 use crate::case::Answer;
 use crate::explain::{differing_sites, template};
 use crate::judge::{Asked, Reply};
-
-/// A peer that quotes its input in a way that we cannot tell would otherwise be new for ever.
-const MOST_WORDINGS: usize = 500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Feature {
@@ -22,7 +19,7 @@ pub(super) enum Feature {
 
 #[derive(Default)]
 pub(super) struct Features {
-    wordings: HashSet<u64>,
+    wordings: Wordings,
 }
 
 impl Features {
@@ -42,8 +39,15 @@ impl Features {
             let readings = told.readings.iter().map(|it| hash((peer, "reading", it.name())));
             let sites = differing_sites(asked, &reply).into_iter();
 
-            answers.push(hash((peer, core, verdict, wording)));
-            answers.push(hash((peer, "signer", told.is_faulty, self.bounded(&told.detail))));
+            // Paired with each other, the core's reasons and the peer's would reward inputs of many faults.
+            answers.push(hash((peer, core, verdict)));
+            answers.push(hash((peer, core.is_some(), verdict, wording)));
+            answers.push(hash((
+                peer,
+                "signer",
+                told.is_faulty,
+                self.wordings.of(&told.detail, &asked.case),
+            )));
             answers.extend(readings.chain(sites.map(|site| hash((peer, "site", site)))));
             features.extend(places.iter().map(|&place| Feature::Place(peer, place)));
             verdicts.push((peer, verdict));
@@ -58,18 +62,12 @@ impl Features {
     fn wording(&mut self, asked: &Asked, answer: &Answer) -> Option<u64> {
         match answer {
             Answer::Reject { reason: words, .. } | Answer::Crash(words) | Answer::Died(words) => {
-                self.bounded((template(words, &asked.case), answer.code()))
+                let text =
+                    [&template(words, &asked.case), answer.code().unwrap_or_default()].join(" ");
+                self.wordings.of(&text, &asked.case)
             }
             _ => None,
         }
-    }
-
-    fn bounded(&mut self, words: impl Hash) -> Option<u64> {
-        let wording = hash(words);
-        if self.wordings.len() < MOST_WORDINGS {
-            self.wordings.insert(wording);
-        }
-        self.wordings.get(&wording).copied()
     }
 }
 

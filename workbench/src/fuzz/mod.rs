@@ -10,7 +10,9 @@ mod growth;
 mod observer;
 mod population;
 mod repetition;
+mod schedule;
 mod structure;
+mod wording;
 
 use std::path::PathBuf;
 use std::time::Duration;

@@ -42,7 +42,7 @@ impl Population {
         Self { guide, features: Features::default(), seen, members, parents: Default::default() }
     }
 
-    /// Keeps the case if it is the smallest with some feature. Says whether one was new.
+    /// Keeps the case if it is the smallest with some feature. Says whether one that guides was new.
     pub fn offer(&mut self, asked: &Asked, all: &[Observed]) -> bool {
         let features = self.features.of(asked, all);
         // Most mutants of such a case would cost a restart too, or much time.
@@ -58,6 +58,10 @@ impl Population {
     /// How many places in the peers' code have been reached.
     pub fn places(&self) -> usize {
         self.seen.keys().filter(|feature| matches!(feature, Feature::Place(..))).count()
+    }
+
+    pub(super) fn has_parents(&self) -> bool {
+        self.parents.iter().any(|all| !all.is_empty())
     }
 
     /// Of the parents at these positions, counted round, the one with the rarest feature. Its
@@ -79,7 +83,7 @@ impl Population {
         if rank.0 > LARGEST_CASE {
             return false;
         }
-        let (count_before, mut own) = (self.seen.len(), Vec::new());
+        let (mut is_new, mut own) = (false, Vec::new());
         for feature in features {
             if let Some(seen) = self.seen.get_mut(&feature) {
                 seen.count += 1;
@@ -90,6 +94,7 @@ impl Population {
                 }
             } else if self.seen.len() < MOST_FEATURES {
                 self.seen.insert(feature, Seen { smallest: rank.clone(), count: 1 });
+                is_new |= self.is_guided_by(feature);
                 own.push(feature);
             }
         }
@@ -107,7 +112,7 @@ impl Population {
         {
             self.remove(&largest.clone());
         }
-        self.seen.len() > count_before
+        is_new
     }
 
     fn take_from(&mut self, rank: &Rank, feature: Feature) {

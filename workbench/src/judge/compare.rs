@@ -2,11 +2,14 @@
 
 use std::sync::OnceLock;
 
-use sigdiff_core::{ErrorKind, Profile, Rule};
+use sigdiff_core::{ErrorKind, Profile, Role, Rule, Standing};
 
 use crate::case::sketch::{Line, Part, Sketch, UrlParts};
 use crate::case::{Answer, Case, Evaluation, Input, answer_of, evaluate, refusal_of_change};
 use crate::traits::{self, TraitSet};
+
+/// AdCP's code for a request with no signature at all. The core takes that for a malformed one.
+const UNSIGNED: &str = "request_signature_required";
 
 /// How an answer diverges from the one that it is held against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,8 +89,14 @@ impl Asked {
             Symptom::Crash | Symptom::Timeout => true,
             Symptom::Rejects | Symptom::WrongCode if self.case.is_as_written() => false,
             Symptom::WrongCode if !self.has_one_right_code() => false,
+            Symptom::WrongCode if actual.code() == Some(UNSIGNED) && self.is_unsigned() => false,
             _ => !self.is_past_limit(),
         })
+    }
+
+    fn is_unsigned(&self) -> bool {
+        let draft = Sketch::of(&self.case).draft.filter(|_| self.case.role == Role::Verifier);
+        draft.is_some_and(|it| !it.lines.iter().any(Line::is_envelope))
     }
 
     pub fn has_one_right_code(&self) -> bool {
@@ -113,7 +122,11 @@ impl Asked {
         // One may lie behind a fault that only AdCP knows, and no spec orders the checks.
         let behind = || evaluate(&self.case.with_profile(Profile::Rfc9421)).err();
         self.refusal.as_ref().is_some_and(|error| {
-            is_of_rfc9421(error.rule()) || behind().is_some_and(|it| is_of_rfc9421(it.rule()))
+            // A parser of RFC 9651 takes such parameters, and may then refuse for any other reason.
+            let is_newer = error.rule() == Params && error.standing() == Standing::Open;
+            is_newer
+                || is_of_rfc9421(error.rule())
+                || behind().is_some_and(|it| is_of_rfc9421(it.rule()))
         })
     }
 

@@ -17,7 +17,7 @@ mod validity;
 pub(crate) use acceptance::standing_of_refusal;
 pub(crate) use compare::{Asked, Observation, Reply, Symptom, is_exactly, symptom};
 pub(crate) use ruling::{Verdict, ruling, verdict, verdict_on_vector};
-pub(crate) use validity::is_deliverable;
+pub(crate) use validity::{is_deliverable, is_fair_to_send};
 
 #[cfg(test)]
 mod tests;

@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use sigdiff_core::ErrorKind;
 use sigdiff_core::url::canonicalize;
 
 use crate::case::sketch::{Part, UrlParts};
-use crate::case::{Case, Input, Message};
+use crate::case::{Case, Input, Message, Op, evaluate};
 
 /// Whether an HTTP parser would deliver this URL, token or message. That is more than is valid:
 /// parsers pass any visible ASCII in a path or query. A URL may still have what a client drops or
@@ -21,6 +22,38 @@ pub(crate) fn is_deliverable(case: &Case) -> bool {
     }
 }
 
+/// Whether a signer or verifier is asked this. A verifier gets only what a server would hand it,
+/// which is no request with two `Host` lines (RFC 9112 3.2). A signer is also given what it should
+/// refuse, but no field that only rides along with another fault.
+pub(crate) fn is_fair_to_send(case: &Case) -> bool {
+    let Input::Base(input) = &case.input else { return is_deliverable(case) };
+    let mut messages = std::iter::once(&input.message).chain(&input.request);
+    if messages.clone().any(is_of_the_whole_server) && evaluate(case).is_ok() {
+        return false;
+    }
+    if case.op() != Op::Sign {
+        let hosts =
+            |it: &Message| it.headers.iter().filter(|it| it.0.eq_ignore_ascii_case("host")).count();
+        return is_deliverable(case) && messages.all(|message| hosts(message) <= 1);
+    }
+    is_deliverable(case)
+        || evaluate(case).is_err_and(|error| {
+            matches!(error.kind(), ErrorKind::ControlInField | ErrorKind::InvalidFieldName)
+                || messages.all(has_deliverable_fields)
+        })
+}
+
+/// RFC 9112 3.2.4: such a request is sent as `OPTIONS *`, so its URL need not gain a slash.
+fn is_of_the_whole_server(message: &Message) -> bool {
+    let lacks_path = |url| {
+        let url = UrlParts::split(url);
+        url[Part::Path].is_empty() && url[Part::Query].is_empty()
+    };
+    message.method.as_deref() == Some("OPTIONS")
+        && message.target.is_none()
+        && message.url.as_deref().is_some_and(lacks_path)
+}
+
 fn is_deliverable_message(case: &Case, message: &Message) -> bool {
     let has_start_line = match (message.status, &message.method, &message.url) {
         (Some(status), ..) => (100..=999).contains(&status),
@@ -31,10 +64,14 @@ fn is_deliverable_message(case: &Case, message: &Message) -> bool {
         }
         _ => false,
     };
+    has_start_line && has_deliverable_fields(message)
+}
+
+fn has_deliverable_fields(message: &Message) -> bool {
     let is_line = |(name, value): &(String, String)| {
         (is_token(name) || name == ":authority") && is_deliverable_value(value)
     };
-    has_start_line && message.headers.iter().chain(&message.trailers).all(is_line)
+    message.headers.iter().chain(&message.trailers).all(is_line)
 }
 
 fn is_deliverable_url(case: &Case, url: &str) -> bool {

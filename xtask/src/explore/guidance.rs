@@ -17,7 +17,7 @@ const LIBRARIES: [&str; 4] =
 /// The values of `--guide`.
 const GUIDES: [&str; 3] = ["nothing", "answers", "all"];
 const SEEDS: usize = 5;
-const REQUESTS: u64 = 2000;
+const REQUESTS: u64 = 10_000;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,6 +30,9 @@ pub struct Args {
     /// What guides the runs. Repeats
     #[arg(long = "guide", default_values = GUIDES, value_parser = GUIDES)]
     guides: Vec<String>,
+    /// Start from ordinary requests alone, without the suite's tables. No mutants are tried
+    #[arg(long)]
+    ordinary_only: bool,
     /// Keep the runs that an earlier call finished
     #[arg(long)]
     resume: bool,
@@ -45,7 +48,8 @@ struct Measured {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let runner = Runner::new(&args.binary, Some("--survey"), "explore/guidance")?;
+    let folder = if args.ordinary_only { "explore/guidance-ordinary" } else { "explore/guidance" };
+    let runner = Runner::new(&args.binary, Some("--survey"), folder)?;
     let mut adapters = adapters::all()?;
     adapters.retain(|adapter| LIBRARIES.contains(&&*adapter.name));
     adapters::keep_named(&mut adapters, &args.only, |it| &it.name)?;
@@ -63,23 +67,27 @@ pub fn run(args: &Args) -> Result<()> {
         if !args.resume {
             repo::shell()?.remove_path(runner.folder.join(&adapter.name))?;
         }
-        let flags = accepted_opening(&runner, adapter)?;
+        let mut flags = accepted_opening(&runner, adapter)?;
+        flags.extend(args.ordinary_only.then(|| "--ordinary-only".into()));
         let plans = args.guides.iter().flat_map(|guide| (1..=SEEDS).map(move |seed| (guide, seed)));
         let runs =
             plans.map(|(guide, seed)| measure(&runner, &adapter.name, &flags, guide, seed, args));
         let (runs, survivors) = (runs.collect::<Result<Vec<_>>>()?, Survivors::of(adapter)?);
+        let corpora = Vec::from_iter(runs.iter().map(|it| &*it.corpus));
         let killed =
-            survivors.killed_by(&runner, &Vec::from_iter(runs.iter().map(|it| &*it.corpus)))?;
-        for ((guide, runs), killed) in
-            args.guides.iter().zip(runs.chunks(SEEDS)).zip(killed.chunks(SEEDS))
-        {
+            if args.ordinary_only { Vec::new() } else { survivors.killed_by(&runner, &corpora)? };
+        let mut killed = killed.chunks(SEEDS);
+        for (guide, runs) in args.guides.iter().zip(runs.chunks(SEEDS)) {
+            let of_all = |killed: &[usize]| {
+                format!("{} of {}", spread(killed.iter().copied()), survivors.count())
+            };
             table.add_row([
                 format!("`{package}` ({registry})"),
                 guide.to_string(),
                 spread(runs.iter().map(|run| run.behaviours)),
                 spread(runs.iter().map(Measured::kept)),
                 spread(runs.iter().map(|run| run.places)),
-                format!("{} of {}", spread(killed.iter().copied()), survivors.count()),
+                killed.next().map(of_all).unwrap_or_default(),
             ]);
         }
     }
@@ -92,9 +100,11 @@ fn accepted_opening(runner: &Runner, adapter: &Adapter) -> Result<Vec<String>> {
     let baseline =
         repo::shell()?.create_dir(runner.folder.join(&adapter.name))?.join("baseline.json");
 
-    let flags =
-        [adapter.selector(), words(&["--op", "verify", "--baseline", &baseline.to_string_lossy()])]
-            .concat();
+    let flags = [
+        adapter.selector(),
+        words(&["--op", "sign", "--op", "verify", "--baseline", &baseline.to_string_lossy()]),
+    ]
+    .concat();
     let opening = words(&["--requests", "0", "--seed", "0", "--accept"]);
     if !baseline.exists() {
         runner.run("fuzz", &adapter.name, &[flags.clone(), opening].concat())?.usable()?;

@@ -34,7 +34,7 @@ impl<'a> Survivors<'a> {
         self.mutants.len()
     }
 
-    /// For each corpus, how many of them answer unlike the original when `diff` replays it to the verifier.
+    /// For each corpus, how many of them answer unlike the original when `diff` replays it.
     pub fn killed_by(&self, runner: &Runner, corpora: &[&Path]) -> Result<Vec<usize>> {
         let [original, changed, difference] = ["original", "mutant", "difference.txt"]
             .map(|it| runner.folder.join(&self.library.adapter).join(it));
@@ -42,8 +42,7 @@ impl<'a> Survivors<'a> {
         let is_killed = |corpora: &[&Path]| -> Result<bool> {
             repo::shell()?.remove_path(&difference)?;
             let inputs = corpora.iter().flat_map(|it| words(&["--input", &it.to_string_lossy()]));
-            let flags =
-                Vec::from_iter(inputs.chain(words(&["--op", "verify", "--peer-cmd", &tee])));
+            let flags = Vec::from_iter(inputs.chain(words(&["--peer-cmd", &tee])));
             runner.run("diff", &self.library.adapter, &flags)?.usable()?;
             Ok(difference.exists())
         };

@@ -165,3 +165,19 @@ fn every_rule_has_a_sentence_of_its_own_for_each_standing() {
         assert!(table.contains(&format!("| `{rule}` | {} | {} |", text.required, text.open)));
     }
 }
+
+#[test]
+fn parameters_that_a_newer_parser_takes_have_no_one_right_code() {
+    let with = |param| Asked::new(message(Adcp30, &[Verifier, Param(param)]));
+    assert!(with("x=@1").refusal.is_some() && !with("x=@1").has_one_right_code());
+    assert!(with("x=!").refusal.is_some() && with("x=!").has_one_right_code());
+}
+
+#[test]
+fn a_request_without_a_signature_may_be_refused_as_unsigned() {
+    let unsigned = || Answer::reject_with_code("", "request_signature_required");
+    check([
+        (message(Adcp30, &[Envelope("", "", None)]), unsigned(), "same"),
+        (message(Adcp30, &[Verifier, Param("x=!")]), unsigned(), "params required"),
+    ]);
+}

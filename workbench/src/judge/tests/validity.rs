@@ -69,3 +69,21 @@ fn what_idna2008_surely_allows() {
         assert!(!idna2008::allows(name), "{name}");
     }
 }
+
+#[test]
+fn what_a_signer_and_a_verifier_are_sent() {
+    let host = Header("host", "a.example");
+    for (op, edits, expected) in [
+        (Op::Verify, &[host][..], true),
+        (Op::Verify, &[host, host], false),
+        (Op::Sign, &[Set(Method, "OPTIONS")], true),
+        (Op::Sign, &[Set(Method, "OPTIONS"), Set(Path, "")], false),
+        (Op::Sign, &[Set(Host, "[::1")], true),
+        (Op::Sign, &[Header("x", "\0"), Cover("\"x\"")], true),
+        (Op::Sign, &[Header("x", " ")], false),
+        (Op::Sign, &[Header("x", " "), Set(Host, "[::1")], false),
+    ] {
+        let case = Sketch::plain(op, Rfc9421, op.signed_role().unwrap()).edited(edits);
+        assert_eq!(crate::judge::is_fair_to_send(&case), expected, "{case}");
+    }
+}
