@@ -16,5 +16,5 @@ pub(crate) use question::{Origin, Signed, value_bytes, value_text};
 pub use reference::core_answer;
 pub(crate) use reference::{
     Derived, Evaluation, answer_of, evaluate, evaluate_base, evaluate_token, evaluate_url,
-    refusal_of_change, with_base,
+    refusal_of_change, with_base, with_signer,
 };

@@ -1,7 +1,7 @@
 //! The core, asked in the workbench's terms.
 
 use sigdiff_core::base::{self, Base, Builder};
-use sigdiff_core::{Control, Error, Reply, Role, token, url};
+use sigdiff_core::{Control, Error, Profile, Reply, Role, token, url};
 
 use crate::case::{Answer, BaseInput, Case, FieldType, Input, Message, Output, value_bytes};
 
@@ -102,13 +102,27 @@ pub(crate) fn with_base<T>(
     }
 }
 
-fn build<T>(
-    case: &Case,
+/// Lends `ask` a way to get the signer's base of any list, for the message of `input`.
+pub(crate) fn with_signer<T>(
+    profile: Profile,
     input: &BaseInput,
-    message: &impl sigdiff_core::Message,
-    read: impl FnOnce(Base<'_>, Option<&[u8]>) -> T,
-) -> Result<T, Error> {
-    let mut builder = Builder::new(case.profile);
+    ask: impl FnOnce(&mut dyn FnMut(&str) -> Result<String, Error>) -> T,
+) -> T {
+    let (mut builder, message) = (builder_for(profile, input), Lent::new(&input.message));
+    let request = input.request.as_ref().map(Lent::new);
+    ask(&mut |list| {
+        let base = match &request {
+            Some(request) => {
+                builder.for_signer(&Reply::new(&message, request), list)?.as_str().into()
+            }
+            None => builder.for_signer(&message, list)?.as_str().into(),
+        };
+        Ok(base)
+    })
+}
+
+fn builder_for(profile: Profile, input: &BaseInput) -> Builder {
+    let mut builder = Builder::new(profile);
     for (name, field_type) in &input.field_types {
         let field_type = match field_type {
             FieldType::Dictionary => base::FieldType::Dictionary,
@@ -117,6 +131,16 @@ fn build<T>(
         };
         builder.declare(name, field_type);
     }
+    builder
+}
+
+fn build<T>(
+    case: &Case,
+    input: &BaseInput,
+    message: &impl sigdiff_core::Message,
+    read: impl FnOnce(Base<'_>, Option<&[u8]>) -> T,
+) -> Result<T, Error> {
+    let mut builder = builder_for(case.profile, input);
     if case.role == Role::Signer {
         Ok(read(
             builder.for_signer(message, input.signature_params.as_deref().unwrap_or_default())?,

@@ -45,7 +45,7 @@ pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
     pending.push(b'\n');
     let mut input = BufReader::with_capacity(1 << 16, io::stdin().lock());
     let mut stdout = io::stdout().lock();
-    let mut first_fault = None;
+    let (own, mut first_fault) = (args.profile.as_ref().map(|it| Arc::new(it.strict())), None);
     for number in 1.. {
         // Answers are sent whenever reading on might wait.
         if !input.buffer().contains(&b'\n') {
@@ -73,7 +73,7 @@ pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
                 // It may be an operation or a profile of a later release.
                 Ok(request) => (
                     request["id"].clone(),
-                    answer(request, args.profile.as_ref())
+                    answer(request, own.as_ref())
                         .unwrap_or_else(|error| Answer::Skip(error.to_string())),
                 ),
                 Err(error) => {
@@ -92,7 +92,8 @@ pub(super) fn run(args: &Args) -> Result<Outcome, Error> {
 
 fn answer(mut request: Value, own: Option<&Arc<Policy>>) -> serde_json::Result<Answer> {
     let name = request["profile"].as_str().unwrap_or(Profile::default().name());
-    let policy = own.filter(|own| own.name == name).cloned().or_else(|| Policy::built_in(name));
+    let policy =
+        own.filter(|own| own.name == name).cloned().or_else(|| Policy::strict_built_in(name));
     if let Some((policy, request)) = policy.as_ref().zip(request.as_object_mut()) {
         request.insert("profile".into(), policy.bytes.name().into());
     }

@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::Read as _;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use sigdiff_core::Profile;
 
@@ -32,6 +32,13 @@ impl Policy {
     /// Never reads a file, so the name may come from a peer or a request.
     pub(crate) fn built_in(name: &str) -> Option<Arc<Self>> {
         Self::lasting(name).cloned()
+    }
+
+    /// As `built_in`, and [`strict`](Self::strict).
+    pub(crate) fn strict_built_in(name: &str) -> Option<Arc<Self>> {
+        static STRICT: LazyLock<Vec<Arc<Policy>>> =
+            LazyLock::new(|| Policy::all_built_in().map(|it| it.strict().into()).collect());
+        STRICT.iter().find(|policy| policy.name == name).cloned()
     }
 
     /// By name.

@@ -141,6 +141,11 @@ pub(crate) enum Source {
 }
 
 impl Requirement {
+    /// Whether requests are made to meet it. Advice for signers alone is not.
+    pub fn is_for_requests(&self) -> bool {
+        self.level == Level::Must || self.binds != Binds::Signer
+    }
+
     /// Whether it is a MUST for this side.
     pub fn obliges(&self, role: Role) -> bool {
         let is_bound = match self.binds {

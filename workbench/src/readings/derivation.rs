@@ -1,16 +1,20 @@
 //! A case, with what the core makes of it kept for many runs under readings.
 
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use sfv::FieldType as _;
 use sigdiff_core::{Error, ErrorKind, Role};
 
 use super::applied::Applied;
 use super::covered::Covered;
+use super::reading::Effect;
 use super::view::View;
 use crate::case::base::{BaseLine, PARAMS};
-use crate::case::sketch::{Component, Draft, List, Sketch, UrlParts};
-use crate::case::{Case, Input, Output, evaluate};
+use crate::case::sketch::{Component, Draft, Sketch, UrlParts};
+use crate::case::{Case, Input, Output, evaluate, with_signer};
+
+/// A search asks for a few sets of changes again and again, and for the others once.
+const MOST_CHANGES_KEPT: usize = 3;
 
 pub(crate) struct Derivation {
     pub sketch: Sketch,
@@ -19,7 +23,21 @@ pub(crate) struct Derivation {
     lines: OnceLock<Vec<CoreLine>>,
     /// The URL as each parser has read it.
     parsed: Mutex<Vec<(Applied, Option<UrlParts>)>>,
+    /// The one that was used last comes first.
+    changes: Mutex<Vec<Arc<Changed>>>,
 }
+
+/// A case after some readings that change the request.
+pub(super) struct Changed {
+    by: Vec<Applied>,
+    /// For each of them, whether it changed anything.
+    pub has_acted: Vec<bool>,
+    /// None if none did.
+    pub derivation: Option<Derivation>,
+}
+
+/// Gives the core's value of one component.
+type ValueOf<'a> = &'a mut dyn FnMut(&Component) -> Result<String, ErrorKind>;
 
 /// A line as the core writes it.
 pub(super) struct CoreLine {
@@ -27,6 +45,7 @@ pub(super) struct CoreLine {
     /// Where the core refuses: what code without that check would write.
     pub value: String,
     pub refusal: Option<ErrorKind>,
+    pub view: Option<View>,
 }
 
 impl Derivation {
@@ -41,6 +60,7 @@ impl Derivation {
             url_refusal: OnceLock::new(),
             lines: OnceLock::new(),
             parsed: Mutex::default(),
+            changes: Mutex::default(),
         }
     }
 
@@ -56,6 +76,11 @@ impl Derivation {
             (None, Some(_)) => vec![Some(View::TargetUri), Some(View::Authority)],
             (None, None) => Vec::new(),
         }
+    }
+
+    /// For each component that the core would refuse if it stood alone.
+    pub fn refusals(&self) -> impl Iterator<Item = ErrorKind> {
+        self.core_lines().iter().filter_map(|line| line.refusal)
     }
 
     pub(super) fn url_refusal(&self) -> Option<ErrorKind> {
@@ -81,13 +106,37 @@ impl Derivation {
         url
     }
 
+    /// `readings` are in order, and each changes the request.
+    pub(super) fn changed_by(&self, readings: &[&Applied]) -> Arc<Changed> {
+        let mut kept = self.changes.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = kept.iter().position(|it| it.by.iter().eq(readings.iter().copied()));
+        let changed = known.map(|at| kept.remove(at)).unwrap_or_else(|| {
+            let mut sketch = self.sketch.clone();
+            let has_acted = Vec::from_iter(readings.iter().enumerate().map(|(at, applied)| {
+                let before = (at > 0).then(|| sketch.clone());
+                if let Effect::Request(change) = applied.reading().effect {
+                    change(&mut sketch, &applied.value);
+                }
+                sketch != *before.as_ref().unwrap_or(&self.sketch)
+            }));
+            let derivation = has_acted.contains(&true).then(|| Self::of(&sketch.to_case()));
+            let by = readings.iter().map(|&applied| applied.clone()).collect();
+            Arc::new(Changed { by, has_acted, derivation })
+        });
+        kept.truncate(MOST_CHANGES_KEPT - 1);
+        kept.insert(0, Arc::clone(&changed));
+        changed
+    }
+
     pub(super) fn core_lines(&self) -> &[CoreLine] {
         self.lines.get_or_init(|| match (&self.core, &self.sketch.draft) {
             (Ok(output), _) => BaseLine::all(output.base.as_deref().unwrap_or_default())
-                .map(|line| CoreLine {
+                .zip(self.views().into_iter().chain(std::iter::repeat(None)))
+                .map(|(line, view)| CoreLine {
                     identifier: line.identifier.into(),
                     value: line.value.into(),
                     refusal: None,
+                    view,
                 })
                 .collect(),
             (Err(_), Some(draft)) => {
@@ -97,23 +146,39 @@ impl Derivation {
                     identifier: format!("\"{PARAMS}\""),
                     value: strict.and_then(|list| list.serialize()).unwrap_or(written),
                     refusal: None,
+                    view: None,
                 };
-                let components = draft.list.components.iter();
-                components
-                    .map(|component| self.line_alone(draft, component))
-                    .chain([last])
-                    .collect()
+                let mut lines = self.lines_alone(draft);
+                lines.push(last);
+                lines
             }
             (Err(_), None) => Vec::new(),
         })
     }
 
     /// The core stops at its first refusal, so it is asked for one component at a time.
-    fn line_alone(&self, draft: &Draft, component: &Component) -> CoreLine {
-        let identifier = component.strict();
-        let url_refusal = View::named(component.name()).and_then(|_| self.url_refusal());
-        let refusal = match (self.value_alone(draft, component.clone()), url_refusal) {
-            (Ok(value), None) => return CoreLine { identifier, value, refusal: None },
+    fn lines_alone(&self, draft: &Draft) -> Vec<CoreLine> {
+        let Sketch { profile, url, token, .. } = &self.sketch;
+        let input = draft.to_input(Role::Signer, url.as_ref(), token.as_deref());
+        with_signer(*profile, &input, |base_of| {
+            let mut value_of = |component: &Component| {
+                let base =
+                    base_of(&["(", &component.spelled(), ")"].concat()).map_err(|it| it.kind())?;
+                Ok(BaseLine::all(&base).next().map(|line| line.value.into()).unwrap_or_default())
+            };
+            draft
+                .list
+                .components
+                .iter()
+                .map(|it| self.line_alone(draft, it, &mut value_of))
+                .collect()
+        })
+    }
+
+    fn line_alone(&self, draft: &Draft, component: &Component, value_of: ValueOf<'_>) -> CoreLine {
+        let (identifier, view) = (component.strict(), View::named(component.name()));
+        let refusal = match (value_of(component), view.and_then(|_| self.url_refusal())) {
+            (Ok(value), None) => return CoreLine { identifier, value, refusal: None, view },
             (Ok(_), Some(kind)) | (Err(kind), _) => kind,
         };
         let mut bare = Component::of(&format!("\"{}\"", component.name().to_ascii_lowercase()));
@@ -134,21 +199,8 @@ impl Derivation {
             (ErrorKind::InvalidMethod, _) => draft.method.clone(),
             (ErrorKind::InvalidTarget, _) => draft.target.clone(),
             (ErrorKind::InvalidStatus, _) => draft.status.map(|status| status.to_string()),
-            _ => self.value_alone(draft, bare).ok().or(Some(covered.trimmed_lines().join(", "))),
+            _ => value_of(&bare).ok().or_else(|| Some(covered.trimmed_lines().join(", "))),
         };
-        CoreLine { identifier, value: value.unwrap_or_default(), refusal: Some(refusal) }
-    }
-
-    fn value_alone(&self, draft: &Draft, component: Component) -> Result<String, ErrorKind> {
-        let list =
-            List { components: vec![Component { indent: 0, ..component }], ..List::default() };
-        let Sketch { profile, url, token, .. } = &self.sketch;
-        let (url, token, draft) =
-            (url.clone(), token.clone(), Some(Draft { list, ..draft.clone() }));
-        let alone =
-            Sketch { profile: *profile, role: Role::Signer, url, token, draft, signed: None };
-        let output = evaluate(&alone.to_case()).map_err(|error| error.kind())?.output;
-        let base = output.base.unwrap_or_default();
-        Ok(BaseLine::all(&base).next().map(|line| line.value.into()).unwrap_or_default())
+        CoreLine { identifier, value: value.unwrap_or_default(), refusal: Some(refusal), view }
     }
 }

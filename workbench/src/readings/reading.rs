@@ -50,6 +50,8 @@ pub(super) enum Effect {
     Parts(&'static [Part], fn(&str) -> String),
     /// Changes the canonical URL. It is also given the URL as written.
     Url(fn(&mut UrlParts, &UrlParts, &str)),
+    /// Leaves the URL its path and query where the request's target has none.
+    KeepsPath,
     /// Gives one line of the base another value.
     Line(fn(&Covered<'_>, &str) -> Option<String>),
     /// Changes the finished base.

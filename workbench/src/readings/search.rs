@@ -1,10 +1,11 @@
 //! The one search: the fewest readings under which a predicate holds.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 use super::applied::{Applied, check_left_out};
 use super::catalogue;
-use super::derivation::Derivation;
+use super::derivation::{Changed, Derivation};
 use super::reading::{Effect, Reading};
 use super::view::Views;
 use crate::case::Output;
@@ -91,7 +92,7 @@ struct Search<'a> {
     /// The candidate that is next added to the first set of the queue.
     next: usize,
     /// The case after some candidates that change the request, which many sets share.
-    changed: HashMap<Vec<usize>, Derivation>,
+    changed: HashMap<Vec<usize>, Arc<Changed>>,
 }
 
 impl<'a> Search<'a> {
@@ -170,10 +171,9 @@ impl<'a> Search<'a> {
         if first.is_empty() || rest.is_empty() || later.clone().any(needs_the_original) {
             return derivation.under(later.chain(readings(&first)));
         }
-        changed
-            .entry(first)
-            .or_insert_with_key(|first| derivation.after(readings(first)))
-            .under(later)
+        let changed =
+            changed.entry(first).or_insert_with_key(|first| derivation.after(readings(first)));
+        changed.derivation.as_ref().unwrap_or(derivation).under(later)
     }
 }
 

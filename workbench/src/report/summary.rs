@@ -127,17 +127,7 @@ impl<'a> Ranked<'a> {
                 if names.is_empty() { String::new() } else { format!(": {}", names.join(", ")) };
             brief(&format!("from {from} to {to}, on {cases}{names}"), 2 * LONGEST_TITLE)
         };
-        // Several causes, or several shards, may tell of the same change.
-        let mut changes = Vec::<ChangedAnswers>::new();
-        for change in &self.behaviour.changes {
-            let is_alike = |it: &&mut ChangedAnswers| {
-                (&it.from, &it.to, &it.names) == (&change.from, &change.to, &change.names)
-            };
-            match changes.iter_mut().find(is_alike) {
-                Some(alike) => alike.count = alike.count.saturating_add(change.count),
-                None => changes.push(change.clone()),
-            }
-        }
+        let changes = &self.behaviour.changes;
         let (shown, rest) = changes.split_at(changes.len().min(NAMED_CHANGES));
         let rest = rest.iter().map(|it| it.count).reduce(u64::saturating_add);
         let rest = rest.map(|count| format!("in other ways, on {} more", grouped(count)));

@@ -92,6 +92,23 @@ pub(crate) struct ChangedAnswers {
     pub names: Vec<String>,
 }
 
+impl ChangedAnswers {
+    /// Several causes, or several shards, may tell of the same change.
+    pub fn summed<'a>(all: impl IntoIterator<Item = &'a Self>) -> Vec<Self> {
+        let mut sums = Vec::<Self>::new();
+        for change in all {
+            let is_alike = |it: &&mut Self| {
+                (&it.from, &it.to, &it.names) == (&change.from, &change.to, &change.names)
+            };
+            match sums.iter_mut().find(is_alike) {
+                Some(sum) => sum.count = sum.count.saturating_add(change.count),
+                None => sums.push(change.clone()),
+            }
+        }
+        sums
+    }
+}
+
 /// A behaviour of the baseline that the peer no longer has. Its entries are among `fixed`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Gone {

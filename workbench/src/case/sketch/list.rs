@@ -1,6 +1,7 @@
 //! The signature parameters as they are spelled.
 
-use sfv::{FieldType as _, ListEntry, Parser, Version};
+use sfv::visitor::Ignored;
+use sfv::{FieldType as _, Parser, Version};
 
 /// All that RFC 9421 defines, in the order of its section 2.3. AdCP libraries need all six.
 pub(crate) const PLAIN_PARAMS: [&str; 6] =
@@ -33,12 +34,15 @@ impl List {
     }
 
     pub fn of(text: &str) -> Self {
-        let parsed = Parser::new(text).with_version(Version::Rfc8941).parse::<sfv::List>();
-        if !matches!(parsed.as_deref(), Ok([ListEntry::InnerList(_)])) {
+        let (parser, trimmed) = (Parser::new(text).with_version(Version::Rfc8941), text.trim());
+        let is_one_list = trimmed.starts_with('(')
+            && parser.parse_list_with_visitor(Ignored).is_ok()
+            && (!trimmed.contains(',') || split_unquoted(trimmed, ',').len() == 1);
+        if !is_one_list {
             return Self { broken: Some(text.into()), ..Self::default() };
         }
-        let trimmed = text.trim();
-        let (before, after) = text.split_once(trimmed).unwrap_or_default();
+        let (before, after) =
+            (&text[..text.len() - text.trim_start().len()], &text[text.trim_end().len()..]);
         let inside = split_unquoted(&trimmed[1..], ')')[0];
         let params = split_unquoted(&trimmed[inside.len() + 2..], ';')[1..]
             .iter()
@@ -105,11 +109,18 @@ impl Component {
         self.item.trim_matches('"')
     }
 
+    /// The identifier as it is written.
+    pub fn spelled(&self) -> String {
+        let params = self.params.iter().filter(|param| !param.is_empty());
+        params.fold(self.item.clone(), |text, param| text + ";" + param)
+    }
+
     /// The identifier as a signature base spells it.
     pub fn strict(&self) -> String {
-        let spelled =
-            self.params.iter().fold(self.item.clone(), |text, param| format!("{text};{param}"));
-        Parser::new(&spelled).parse::<sfv::Item>().map(|item| item.serialize()).unwrap_or_default()
+        Parser::new(&self.spelled())
+            .parse::<sfv::Item>()
+            .map(|item| item.serialize())
+            .unwrap_or_default()
     }
 
     pub fn remove(&mut self, key: &str) {

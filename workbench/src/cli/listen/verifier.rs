@@ -1,6 +1,7 @@
 //! What `listen` answers to a request, and prints of it.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use serde_json::json;
@@ -28,6 +29,9 @@ pub(super) struct Verifier {
     scheme: String,
     public_url: Option<Url>,
     profile: Option<Arc<Policy>>,
+    /// The rules for a request of `sigdiff diff`, by the profile that it names. What that finds with
+    /// `listen` behind a proxy should be the proxy's doing.
+    asked_for: HashMap<String, Arc<Policy>>,
     /// Searches take turns, so that many bad signatures cost the memory and the core of one.
     searching: Mutex<()>,
     nonces: Mutex<Nonces>,
@@ -47,22 +51,6 @@ impl Trusted {
         self.names.push(format!("{id} {}", visible(source)));
         self.keys.push(key);
     }
-}
-
-/// The rules for a request of `sigdiff diff`. It holds a server to more than bare RFC 9421, and
-/// what it finds with `listen` behind a proxy should be the proxy's doing.
-fn asked_for(name: &str) -> Option<Arc<Policy>> {
-    const TEXT: &str = r#"
-        sigdiff = 1
-        name = "server"
-        extends = "rfc9421"
-        [request]
-        cover = ["@method", { any = ["@path", "@target-uri", "@request-target"] },
-                 { name = "content-digest", if = "body" }]
-        max_age = 300"#;
-    static OF_A_SERVER: LazyLock<Arc<Policy>> =
-        LazyLock::new(|| Policy::of_text(TEXT).expect("a valid profile").into());
-    if name == "rfc9421" { Some(Arc::clone(&OF_A_SERVER)) } else { Policy::built_in(name) }
 }
 
 impl Handler for Verifier {
@@ -113,7 +101,20 @@ impl Verifier {
         profile: Option<Arc<Policy>>,
     ) -> Self {
         let (searching, nonces) = Default::default();
-        Self { trusted, scheme, public_url, profile, searching, nonces, log: Log::start() }
+        let rules = |named: &Policy| {
+            (named.name.clone(), profile.as_deref().unwrap_or(named).as_a_server().into())
+        };
+        let asked_for = Policy::all_built_in().map(rules).collect();
+        Self {
+            trusted,
+            scheme,
+            public_url,
+            profile,
+            asked_for,
+            searching,
+            nonces,
+            log: Log::start(),
+        }
     }
 
     /// The message with the URL and `Host` that it had before the proxy.
@@ -132,14 +133,11 @@ impl Verifier {
     /// The verdict, and the name of the key if it is a good one.
     fn judge(&self, input: &BaseInput, body: &Body) -> (Verification, Option<&str>) {
         let message = &input.message;
-        let asked = field(message, "sigdiff-profile").and_then(|name| asked_for(&name));
+        let asked = field(message, "sigdiff-profile").and_then(|name| self.asked_for.get(&*name));
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
-        let policy = match &asked {
-            Some(asked) => Some(self.profile.as_ref().unwrap_or(asked).strict().into()),
-            None => self.profile.clone(),
-        };
+
         let options = Options {
-            policy,
+            policy: asked.or(self.profile.as_ref()).cloned(),
             now: Some(now),
             judges_every_signature: asked.is_none(),
             skips_search: true,

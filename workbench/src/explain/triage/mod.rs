@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::cause::Attributed;
-use crate::store::behaviour::Example;
+use crate::store::behaviour::{ChangedAnswers, Example};
 use crate::store::{Behaviour, Finding, Ordinary};
 
 /// The causes of one behaviour, the most telling first.
@@ -179,7 +179,7 @@ impl<'a> Group<'a> {
             crashes: members().any(|member| member.finding.kind.is_failure()),
             uncovered: new.peek().is_some() && new.all(|member| member.is_uncovered),
             example: example.filter(is_users).or(harm).or(example).cloned(),
-            changes: members().flat_map(|member| member.changes.clone()).collect(),
+            changes: ChangedAnswers::summed(members().flat_map(|member| &member.changes)),
             note: (!notes.is_empty()).then(|| notes.join(" ")),
         }
     }

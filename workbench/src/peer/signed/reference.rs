@@ -1,6 +1,6 @@
 //! The core as a signer and a verifier.
 
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use sigdiff_core::Role;
 
@@ -16,11 +16,13 @@ use crate::verify::{Options, verify};
 
 /// What a right signer or verifier says.
 pub fn answer(request: &Exchange) -> Answer {
-    let named = Policy::built_in(request.profile_name());
-    answer_under(request, &named.unwrap_or_else(|| Policy::of(request.profile)))
+    let mut names = [request.profile_name(), request.profile.name()].into_iter();
+    let strict = names.find_map(Policy::strict_built_in);
+    answer_under(request, &strict.expect("each of the core's profiles has a file"))
 }
 
-pub(crate) fn answer_under(request: &Exchange, policy: &Policy) -> Answer {
+/// `policy` is a [strict](Policy::strict) one.
+pub(crate) fn answer_under(request: &Exchange, policy: &Arc<Policy>) -> Answer {
     let Exchange { message, request: related, field_types, label, .. } = request.clone();
     let input = BaseInput { message, request: related, field_types, signature_params: None, label };
     match request.op {
@@ -48,7 +50,7 @@ fn sign(request: &Exchange, input: BaseInput) -> Answer {
     ])
 }
 
-fn check(request: &Exchange, input: &BaseInput, policy: &Policy) -> Answer {
+fn check(request: &Exchange, input: &BaseInput, policy: &Arc<Policy>) -> Answer {
     let keys = [Key::from_jwk(&request.key.jwk)];
     let case = Case::new(request.profile, Role::Verifier, Input::Base(Box::new(input.clone())));
     if let refusal @ Answer::Reject { .. } = core_answer(&case) {
@@ -56,7 +58,7 @@ fn check(request: &Exchange, input: &BaseInput, policy: &Policy) -> Answer {
     }
     let body = Body::exact(input.message.body.clone().unwrap_or_default());
     let options = Options {
-        policy: Some(policy.strict().into()),
+        policy: Some(Arc::clone(policy)),
         now: Some(now()),
         skips_search: true,
         ..Options::default()

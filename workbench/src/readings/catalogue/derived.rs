@@ -6,7 +6,7 @@ use super::url::decoded;
 use crate::case::escapes::{encode_where, reencode};
 use crate::case::sketch::{Part, UrlParts};
 use crate::readings::covered::Covered;
-use crate::readings::reading::Effect::Line;
+use crate::readings::reading::Effect::{KeepsPath, Line};
 use crate::readings::reading::{Reading, owned, reading};
 
 const METHOD: &str = "Write the method as it is sent; AdCP uppercases it.";
@@ -80,6 +80,10 @@ pub(super) fn readings() -> Vec<Reading> {
         reading("target-uri-without-origin", Rule::Derived, Line(without_origin)).says(
             "Gives only the path and query as @target-uri",
             "Put the scheme and authority before them.",
+        ),
+        reading("target-uri-keeps-path", Rule::Derived, KeepsPath).says(
+            "Keeps a path in @target-uri for OPTIONS * and CONNECT",
+            "For those targets the URL ends with its authority (RFC 9112 3.3).",
         ),
         reading("request-target-with-method", Rule::Derived, Line(with_method))
             .with(|_, _| owned(&["", UPPERCASE]))

@@ -59,6 +59,12 @@ pub(super) fn readings() -> Vec<Reading> {
             Line(|line, _| repeated(line).and(plain(line)).map(|value| value.trim_end().into())),
         )
         .says("Trims a repeated field after it has joined the lines", JOIN),
+        reading("field-overtrimmed", Rule::FieldValue, Request(trim_all_whitespace))
+            .with(|_, _| owned(&["javascript", "python"]))
+            .says(
+                "Trims more than spaces and tabs from field values, such as U+00A0 and form feeds",
+                UNTOUCHED,
+            ),
         reading(
             "field-spaces-collapsed",
             Rule::FieldValue,
@@ -180,4 +186,16 @@ fn lowercased_line(line: &Covered<'_>, _: &str) -> Option<String> {
 fn lowercase_fields(sketch: &mut Sketch, _: &str) {
     let lines = sketch.draft.iter_mut().flat_map(|draft| &mut draft.lines);
     lines.filter(|line| !line.is_envelope()).for_each(|line| line.value.make_ascii_lowercase());
+}
+
+/// As `trim` does in JavaScript, and `strip` in Python.
+fn trim_all_whitespace(sketch: &mut Sketch, language: &str) {
+    let is_odd = |c: char| {
+        matches!(c, '\u{b}' | '\u{c}' | '\u{a0}')
+            || (language == "python" && matches!(c, '\u{1c}'..='\u{1f}' | '\u{85}'))
+    };
+    let lines = sketch.draft.iter_mut().flat_map(|draft| &mut draft.lines);
+    for line in lines.filter(|line| !line.is_envelope() && line.value.contains(is_odd)) {
+        line.value = line.value.trim_matches(|c| is_odd(c) || c == ' ' || c == '\t').into();
+    }
 }

@@ -1,5 +1,7 @@
 //! A base, line by line, so that a reading can change one line or stand in for a refused one.
 
+use std::borrow::Cow;
+
 use sigdiff_core::ErrorKind;
 
 use super::state::Run;
@@ -21,66 +23,70 @@ impl Run<'_> {
         {
             return None;
         }
-        let mut base = String::new();
+        let size = lines.iter().map(|it| it.identifier.len() + it.value.len() + ": \n".len()).sum();
+        let mut base = String::with_capacity(size);
         for (position, line) in lines.iter().enumerate() {
             let component = draft.list.components.get(position);
             let mut value = self.value(line, component);
             for (index, applied, effect) in self.effects() {
                 let covered = Covered { sketch, draft, component, value: value.as_deref() };
                 if let Effect::Line(change) = effect
-                    && let changed @ Some(_) = change(&covered, &applied.value)
-                    && changed != value
+                    && let Some(changed) = change(&covered, &applied.value)
+                    && Some(&*changed) != value.as_deref()
                 {
                     self.touch(index);
-                    value = changed;
+                    value = Some(changed.into());
                 }
             }
             let end = if component.is_some() { "\n" } else { "" };
-            base.extend([&line.identifier, ": ", &value?, end]);
+            base.extend([&*line.identifier, ": ", &*value?, end]);
         }
         Some(base)
     }
 
     /// A line's value before the readings that act on lines.
-    fn value(&mut self, line: &CoreLine, component: Option<&Component>) -> Option<String> {
-        let shown =
-            component.and_then(|component| Some((component, View::named(component.name())?)));
+    fn value<'a>(
+        &mut self,
+        line: &'a CoreLine,
+        component: Option<&Component>,
+    ) -> Option<Cow<'a, str>> {
+        let (shown, cores) = (component.zip(line.view), Cow::Borrowed(&*line.value));
         let url_refusal = line.refusal.and_then(|_| self.derivation.url_refusal());
         let is_of_url = |kind| {
             Some(kind) == url_refusal
                 || matches!(kind, ErrorKind::MissingQueryParam | ErrorKind::RepeatedQueryParam)
         };
         let Some((component, view)) = shown.filter(|_| line.refusal.is_none_or(is_of_url)) else {
-            return line.refusal.is_none_or(|kind| self.passes(kind)).then(|| line.value.clone());
+            return line.refusal.is_none_or(|kind| self.passes(kind)).then_some(cores);
         };
         let is_read = self
             .effects()
             .any(|(_, applied, _)| applied.reading().has_views() && applied.views.has(view));
-        if line.refusal.is_none() && !is_read {
-            return Some(line.value.clone());
+        let is_cores = line.refusal.is_none();
+        // RFC 9112 3.3: the target `*`, and that of CONNECT, give a URL no path.
+        let lacks_path =
+            is_cores && view == View::TargetUri && line.value.matches('/').count() == "//".len();
+        let keeper = self.effects().find(|it| lacks_path && matches!(it.2, Effect::KeepsPath));
+        if is_cores && !is_read && keeper.is_none() {
+            return Some(cores);
         }
         let before = self.touched.len();
+        keeper.iter().for_each(|&(index, ..)| self.touch(index));
         let url = self.url(view)?;
-        let is_cores = line.refusal.is_none();
-        Some(match view {
-            _ if is_cores && self.touched.len() == before => line.value.clone(),
-            // RFC 9112 3.3: the target `*`, and that of CONNECT, give a URL no path.
-            View::TargetUri
-                if is_cores && View::TargetUri.split(&line.value)[Part::Path].is_empty() =>
-            {
-                Part::URL
-                    .iter()
-                    .take_while(|&&part| part != Part::Path)
-                    .map(|&part| &*url[part])
-                    .collect()
-            }
+        Some(Cow::Owned(match view {
+            _ if is_cores && self.touched.len() == before => return Some(cores),
+            View::TargetUri if lacks_path && keeper.is_none() => Part::URL
+                .iter()
+                .take_while(|&&part| part != Part::Path)
+                .map(|&part| &*url[part])
+                .collect(),
             View::Query if url[Part::Query].is_empty() => "?".into(),
             View::RequestTarget
                 if is_cores && line.value.contains("://") && !line.value.starts_with('/') =>
             {
                 url.join()
             }
-            View::RequestTarget if is_cores && !line.value.starts_with('/') => line.value.clone(),
+            View::RequestTarget if is_cores && !line.value.starts_with('/') => return Some(cores),
             View::QueryParam => {
                 match query_values(&url[Part::Query], component.value("name"))[..] {
                     [] => self.passes(ErrorKind::MissingQueryParam).then(String::new)?,
@@ -91,6 +97,6 @@ impl Run<'_> {
                 }
             }
             _ => view.text(&url),
-        })
+        }))
     }
 }

@@ -4,15 +4,16 @@ mod base;
 mod state;
 mod url;
 
+use std::sync::Arc;
+
 use sigdiff_core::ErrorKind;
 use state::Run;
 
 use super::applied::Applied;
-use super::derivation::Derivation;
+use super::derivation::{Changed, Derivation};
 use super::reading::Effect;
 use super::view::View;
 use crate::case::Output;
-use crate::case::sketch::Sketch;
 
 /// What a [`Run`] came to.
 struct Trace {
@@ -24,7 +25,10 @@ struct Trace {
 impl Derivation {
     /// The result under `readings`, or None for a refusal. With none, it is the core's.
     pub fn under<'a>(&self, readings: impl IntoIterator<Item = &'a Applied>) -> Option<Output> {
-        self.run(&in_order(readings), false).output
+        match &in_order(readings)[..] {
+            [] => self.core.as_ref().ok().cloned(),
+            readings => self.run(readings, false).output,
+        }
     }
 
     /// The refusal of the core's that stands under `readings`. It may lie behind the first.
@@ -35,7 +39,10 @@ impl Derivation {
 
     /// As `under`, with every check left out as well.
     pub fn leniently<'a>(&self, readings: impl IntoIterator<Item = &'a Applied>) -> Option<Output> {
-        self.run(&in_order(readings), true).output
+        match (&in_order(readings)[..], &self.core) {
+            ([], Ok(output)) => Some(output.clone()),
+            (readings, _) => self.run(readings, true).output,
+        }
     }
 
     /// As `under`, with the readings that the result depends on.
@@ -55,40 +62,25 @@ impl Derivation {
         (output, needed)
     }
 
-    /// The case as those of `readings` that change the request leave it.
-    pub(super) fn after(&self, readings: Vec<&Applied>) -> Self {
-        let mut sketch = self.sketch.clone();
-        for applied in in_order(readings) {
-            if let Effect::Request(change) = applied.reading().effect {
-                change(&mut sketch, &applied.value);
-            }
-        }
-        Self::of(&sketch.to_case())
+    /// The case as `readings`, which each change the request, leave it.
+    pub(super) fn after(&self, readings: Vec<&Applied>) -> Arc<Changed> {
+        self.changed_by(&in_order(readings))
     }
 
     fn run(&self, readings: &[&Applied], is_lenient: bool) -> Trace {
         let mut run =
             Run { derivation: self, readings, is_lenient, touched: Vec::new(), upheld: None };
-        let mut changed: Option<Sketch> = None;
-        for (index, applied, effect) in run.effects() {
-            match effect {
-                Effect::Refuses(refuses) if !is_lenient && refuses(&self.sketch) => {
-                    return Trace { output: None, touched: vec![index], upheld: None };
-                }
-                Effect::Request(change) => {
-                    let before = changed.as_ref().unwrap_or(&self.sketch);
-                    let mut sketch = before.clone();
-                    change(&mut sketch, &applied.value);
-                    if sketch != *before {
-                        run.touch(index);
-                        changed = Some(sketch);
-                    }
-                }
-                _ => {}
-            }
+        let refuses = |(.., effect): &(_, _, Effect)| matches!(effect, Effect::Refuses(refuses) if !is_lenient && refuses(&self.sketch));
+        if let Some((index, ..)) = run.effects().find(refuses) {
+            return Trace { output: None, touched: vec![index], upheld: None };
         }
-        let changed = changed.map(|sketch| Self::of(&sketch.to_case()));
-        let mut run = Run { derivation: changed.as_ref().unwrap_or(self), ..run };
+        let requests = run.effects().filter(|(.., effect)| matches!(effect, Effect::Request(_)));
+        let (positions, requests): (Vec<_>, Vec<_>) = requests.map(|(at, it, _)| (at, it)).unzip();
+        let changed = (!requests.is_empty()).then(|| self.changed_by(&requests));
+        let has_acted = changed.iter().flat_map(|it| &it.has_acted);
+        run.touched.extend(positions.into_iter().zip(has_acted).filter(|it| *it.1).map(|it| it.0));
+        let changed = changed.as_ref().and_then(|it| it.derivation.as_ref());
+        let mut run = Run { derivation: changed.unwrap_or(self), ..run };
         Trace { output: run.output(), touched: run.touched, upheld: run.upheld }
     }
 }

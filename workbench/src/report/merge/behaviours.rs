@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use crate::campaign::Results;
 use crate::case::Op;
 use crate::explain::group_by_evidence;
+use crate::store::behaviour::ChangedAnswers;
 use crate::store::results::Key;
 use crate::store::{Behaviour, Finding};
 
@@ -136,6 +137,6 @@ fn add(sum: &mut Behaviour, other: &Behaviour) {
     }
     sum.harmful |= other.harmful;
     sum.crashes |= other.crashes;
-    sum.changes.extend(other.changes.iter().cloned());
+    sum.changes = ChangedAnswers::summed(sum.changes.iter().chain(&other.changes));
     sum.note = sum.note.take().or_else(|| other.note.clone());
 }

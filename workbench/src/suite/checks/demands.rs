@@ -7,7 +7,7 @@ use serde_json::Value;
 use sigdiff_core::{Role, Standing};
 
 use crate::case::sketch::{Component, Draft, Part, Place, Sketch, key_of};
-use crate::profile::{Binds, Condition, Demand, Level, Policy, Requirement, Source, Wanted};
+use crate::profile::{Binds, Condition, Demand, Level, Policy, Requirement, Source};
 
 pub(crate) const DIGEST: &str = "content-digest";
 pub(crate) const TYPE: &str = "content-type";
@@ -37,27 +37,23 @@ impl Demands {
     /// request, which shows what is enough and not what is demanded.
     pub fn new(policy: Arc<Policy>, with_hello: Policy, is_server: bool) -> Self {
         let mut rules = with_hello.request.requirements;
-        rules.retain(|rule| rule.level == Level::Must || rule.binds != Binds::Signer);
+        rules.retain(Requirement::is_for_requests);
         // The hello's go first: its order may be the only one that the peer takes.
         rules.sort_by_key(|rule| rule.source == Source::Profile);
         for rule in rules.iter_mut().filter(|rule| is_server && rule.source != Source::Profile) {
             rule.level = Level::May;
         }
-        let mut demands = Self { policy, rules, is_server };
-        if is_server && demands.is_bare() {
-            let cover =
-                |names: &[&str]| Demand::Cover(names.iter().map(|it| Wanted::of(it)).collect());
-            let target = cover(&["@path", "@target-uri", "@request-target"]);
-            demands.add(cover(&["@method"]), Condition::Always, Level::Should);
-            demands.add(target, Condition::Always, Level::Should);
-            demands.add(cover(&[DIGEST]), Condition::Body, Level::Should);
+        if is_server {
+            rules.extend(policy.coverage_of_a_server());
         }
-        demands
+        Self { policy, rules, is_server }
     }
 
     /// Adds what a peer turned out to need. It is free to stop needing it.
     pub fn add_need(&mut self, demand: Demand) {
-        self.add(demand, Condition::Always, Level::May);
+        let (when, level, binds) = (Condition::Always, Level::May, Binds::Verifier);
+        let (source, cite) = (Source::SavedRequest, String::new());
+        self.rules.push(Requirement { demand, when, level, binds, source, cite });
     }
 
     /// Whether the profile leaves all coverage to the signer.
@@ -168,11 +164,6 @@ impl Demands {
             Condition::SeveralSignatures => draft.labels("signature-input").len() > 1,
             Condition::RequestParam(_) => false,
         }
-    }
-
-    fn add(&mut self, demand: Demand, when: Condition, level: Level) {
-        let (binds, source, cite) = (Binds::Verifier, Source::SavedRequest, String::new());
-        self.rules.push(Requirement { demand, when, level, binds, source, cite });
     }
 }
 

@@ -127,7 +127,7 @@ impl Check {
         }
         const NONE: &str = "it accepts no request to start from";
         const CLOCK: &str = "Compare created and expires with the clock, or tell callers that they must.";
-        const NO_CREATED: &str = "it accepts no signature with created";
+        const NO_CREATED: &str = "no request that it accepted has created";
         const COVERAGE: &str = "Hold the covered components against those that you need, and refuse a signature that lacks one.";
         use Check::*;
         [
@@ -139,11 +139,11 @@ impl Check {
             row(ChangedBody, "changed-body", "Refuses a changed body", "Hash the body as it arrived and compare it with the signed digest, or tell callers that they must.", "it accepts no signature that covers the Content-Digest of a body"),
             row(CoversNothing, "covers-nothing", "Refuses a signature that covers nothing", COVERAGE, NONE),
             row(TooLittleCovered, "too-little-covered", "Refuses a signature that covers too little", COVERAGE, "its profile demands no component"),
-            row(WrongParameters, "wrong-parameters", "Refuses missing, wrong or forbidden parameters", "Check each parameter that the profile names before you verify.", "it accepts no signature with parameters"),
-            row(Expired, "expired", "Refuses an expired signature", CLOCK, "it accepts no signature with expires"),
+            row(WrongParameters, "wrong-parameters", "Refuses missing, wrong or forbidden parameters", "Check each parameter that the profile names before you verify.", "no request that it accepted has parameters"),
+            row(Expired, "expired", "Refuses an expired signature", CLOCK, "no request that it accepted has expires"),
             row(TooOld, "too-old", "Refuses a signature that is too old", CLOCK, NO_CREATED),
             row(Future, "future", "Refuses a signature from the future", CLOCK, NO_CREATED),
-            row(TooLong, "too-long", "Refuses a signature that lives too long", "Refuse an expires that lies too long after created.", "it accepts no signature with created and expires"),
+            row(TooLong, "too-long", "Refuses a signature that lives too long", "Refuse an expires that lies too long after created.", "no request that it accepted has created and expires"),
             row(Replayed, "replayed", "Refuses a replay", "Remember each keyid and nonce until its signature has expired, and not the signature's text.", NONE),
             row(SeveralSignatures, "several-signatures", "Refuses a broken signature beside a weaker one", "Apply the profile to the very signature that you verify.", NONE),
             row(Malformed, "malformed", "Refuses a malformed signature", "Parse both fields by RFC 8941, and fail where RFC 9421 2.5 has an error.", NONE),

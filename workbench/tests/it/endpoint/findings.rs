@@ -38,6 +38,17 @@ fn listen_has_no_finding() {
 }
 
 #[test]
+fn listen_limits_the_age_under_a_profile_that_does_not() {
+    let listener = Listener::start(&Scratch::new(), "");
+    for profile in ["ebay", "ucp", "web-bot-auth"] {
+        let results = diff(0, &format!("http://{} --profile {profile}", listener.address), "");
+        let checks = results["checks"].as_array().unwrap();
+        let too_old = checks.iter().find(|check| check["id"] == "too-old").unwrap();
+        assert_eq!(too_old["result"], "passed", "{profile}");
+    }
+}
+
+#[test]
 fn each_change_of_a_proxy_is_one_behaviour_with_or_without_an_echo() {
     for echoes in [true, false] {
         let mock = Mock::start(move |mut request, behind| {
