@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::feed::{Batch, Feed, GivenInputs, Stream};
 use super::peer_run::PeerRun;
 use super::roster::{Group, Roster};
+use super::scout::{Scout, Scouted};
 use super::{Plan, Progress, Results};
 use crate::case::{Answer, Op};
 use crate::peer::Told;
@@ -58,7 +59,8 @@ impl Driver<'_> {
 
         let streams = lots.into_iter().map(|lot| lot.others(plan, self.runs)).collect();
         let time = plan.time.map(|time| time.saturating_sub(started.elapsed()));
-        self.judge(Feed::new(&roster, streams, time).after_given(given, plan.shard))
+        let feed = Feed::new(&roster, streams, time).after_given(given, plan.shard);
+        Scout::new(self.runs, time.is_some()).lead(feed, |feed| self.judge(feed))
     }
 
     fn lot(&self, plan: &Plan, group: Group, audience: Vec<usize>) -> Lot {
@@ -91,7 +93,7 @@ impl Driver<'_> {
     /// Three stages overlap, so that a peer in another process is kept busy: one batch is prepared
     /// while the one before it is asked and the one before that is attributed. Each stage sees a
     /// state that depends only on the batch's number.
-    fn judge(&mut self, mut feed: Feed<'_>) -> Result<(), Error> {
+    fn judge(&mut self, mut feed: Scouted<'_>) -> Result<(), Error> {
         type Ahead = Vec<(Told, Option<Answer>)>;
         let mut prepared = feed.next_batch()?;
         let mut answered: Option<(Batch, Vec<Ahead>)> = None;

@@ -19,6 +19,7 @@ mod plan;
 pub(crate) mod results;
 mod roster;
 mod scope;
+mod scout;
 pub(crate) mod targets;
 mod unusable;
 mod update;

@@ -21,9 +21,6 @@ use crate::peer::{Told, UnderTest};
 use crate::suite::{Posed, Source};
 use crate::support::error::Error;
 
-#[cfg(feature = "signing")]
-type NamedAnswer = (String, crate::case::Case, Told);
-
 /// An operation under a profile.
 pub(super) type Place = (Profile, Op);
 
@@ -266,7 +263,7 @@ impl PeerRun {
     pub fn named_answers(
         &self,
         place: Place,
-    ) -> Option<(&crate::peer::signed::SignedLink, Vec<NamedAnswer>)> {
+    ) -> Option<(&crate::peer::signed::SignedLink, Vec<crate::peer::signed::NamedAnswer>)> {
         let is_examined = place.1.signed_role().is_some() && !self.plan.skips_checks;
         let link =
             self.tested.peer.signed().filter(|_| is_examined && self.tested.rival.is_none())?;

@@ -119,13 +119,20 @@ impl Account {
     /// The deviations of an answer to an input that the core refuses, were that refusal left out as the
     /// readings say. None if they say no such thing.
     pub fn past_refusal(held: &[Applied], asked: &Asked, reply: &Reply) -> Option<Self> {
-        let theirs =
-            reply.actual.output().filter(|_| asked.refusal.is_some() && reply.rival.is_none())?;
+        let refusal = asked.refusal.as_ref().filter(|_| reply.rival.is_none())?;
+        let Some(theirs) = reply.actual.output() else {
+            // A peer that lacks this check has refused for another fault, whose code we do not know.
+            let left_out = check_left_out(refusal.kind());
+            let is_for_another =
+                reply.symptom(asked) == Some(Symptom::WrongCode) && held.contains(&left_out);
+            return is_for_another.then(|| Self::of_changes(Vec::new(), vec![left_out]));
+        };
         let (predicted, used) = derivation(asked).traced(held);
-        Some(Self::of_changes(
-            changes(&predicted?, &[], theirs),
-            used.into_iter().cloned().collect(),
-        ))
+        // Bytes that were not found show no change.
+        let changes = predicted.map(|ours| {
+            if theirs.is_described() { Vec::new() } else { changes(&ours, &[], theirs) }
+        });
+        Some(Self::of_changes(changes?, used.into_iter().cloned().collect()))
     }
 
     pub fn find(&self, deviation: &Deviation) -> Option<&Deviation> {
@@ -233,4 +240,39 @@ pub(super) fn changes(ours: &Output, also_right: &[&Output], theirs: &Output) ->
         changes.push(whole());
     }
     changes
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// Of a peer that is known to take a repeated label.
+    fn past_refusal(actual: Answer) -> (Vec<Applied>, Option<Vec<Deviation>>) {
+        let params = r#"created=1;expires=2;nonce="n";alg="ed25519";keyid="k";tag="t""#;
+        let headers = [
+            ["signature-input", &format!("sig1=(\"@method\");{params}")],
+            ["signature", "sig1=::, sig1=:QUJD:"],
+        ];
+        let message = json!({"method": "GET", "url": "https://a.example/", "headers": headers});
+        let case = json!({"op": "verify", "profile": "adcp-3.0", "message": message});
+        let asked = Asked::new(serde_json::from_value(case).unwrap());
+        let held = vec![check_left_out(asked.refusal.as_ref().unwrap().kind())];
+        let account = Account::past_refusal(&held, &asked, &Reply { actual, rival: None });
+        (held, account.map(|it| it.deviations))
+    }
+
+    #[test]
+    fn a_check_that_is_left_out_accounts_for_unknown_bytes_and_for_the_code_of_another_fault() {
+        let code = Some("request_signature_components_unexpected".into());
+        let answers = [
+            Answer::described(Answer::UNKNOWN_BYTES),
+            Answer::Reject { reason: String::new(), code },
+        ];
+        for actual in answers {
+            let (held, deviations) = past_refusal(actual);
+            assert_eq!(deviations, Some(vec![Deviation::Predicted(held[0].clone())]));
+        }
+    }
 }

@@ -11,6 +11,7 @@ use super::cause::{Cause, CauseId};
 use super::causes::{Causes, Knowledge};
 use super::classify::classify;
 use super::deviation::Deviation;
+use super::neighbours::{is_code_of_another_refusal, predicted_nearby};
 use super::questioner::Questioner;
 use super::shrink::shrink;
 use super::theory::Theory;
@@ -82,6 +83,9 @@ impl Attributor {
         let deviation = deviation.or(unpredicted).or(self.causes.owner(&account, &traits));
         let Some(deviation) = deviation else { return Ok(None) };
         let mut cause = classify(self.known(), seen, traits, deviation)?;
+        if stored.reading.is_some() {
+            cause.pattern.deviations.splice(..0, predicted_nearby(self.known(), seen, deviation)?);
+        }
         // The name stays, even if a later table of traits would see the witness differently.
         (cause.finding.cause, cause.finding.part) = (stored.cause.clone(), stored.part.clone());
         if stored.cause.is_none() {
@@ -170,10 +174,17 @@ impl Attributor {
             *hits = review.hits.into_iter().chain(learned.iter().copied()).collect();
             let Some(deviation) = review.open else { break };
             let (witness, traits) = shrink(self.known(), seen.clone(), &deviation)?;
+            if is_code_of_another_refusal(&self.questioner, &witness, &deviation)? {
+                done.push(deviation);
+                continue;
+            }
             // A run that must stop still reports what it has seen.
             let explained = self.theory.explain(&self.questioner, &witness, &deviation);
             if !matches!(explained, Ok(true)) {
-                let id = self.add(classify(self.known(), &witness, traits, &deviation)?);
+                let mut cause = classify(self.known(), &witness, traits, &deviation)?;
+                let nearby = predicted_nearby(self.known(), &witness, &deviation)?;
+                cause.pattern.deviations.splice(..0, nearby);
+                let id = self.add(cause);
                 learned.push(id);
                 hits.insert(id);
                 done.push(deviation);

@@ -1,7 +1,9 @@
 //! Holding a report to its word, for the tests.
 
 use super::account::changes;
+use super::places::lines;
 use crate::case::{Answer, Case, Output};
+use crate::readings::learned::Change;
 use crate::readings::{Applied, Derivation, candidates};
 
 /// Whether the reading of this name, by itself, makes a difference that `actual` has too. An edit
@@ -14,10 +16,14 @@ pub fn reading_explains(name: &str, case: &Case, actual: &Answer) -> bool {
     let core = derivation.under([]);
     let explains = |form: &Applied| match (&core, derivation.under([form]), actual.output()) {
         (Some(core), Some(predicted), Some(theirs)) => {
-            let theirs = changes(core, &[], theirs);
-            changes(core, &[], &predicted)
-                .iter()
-                .any(|one| theirs.iter().any(|it| it.site == one.site))
+            let made = changes(core, &[], theirs);
+            let is_made = |one: &Change| made.iter().any(|it| it.site == one.site);
+            // Another reading may have changed the line's name, and then it is at no site.
+            let mut values = lines(core).into_iter().zip(lines(&predicted)).zip(lines(theirs));
+            changes(core, &[], &predicted).iter().any(is_made)
+                || values.any(|((core, ours), theirs)| {
+                    ours.value != core.value && ours.value == theirs.value
+                })
         }
         (Some(_), predicted, None) => predicted.is_none(),
         (Some(_), None, Some(_)) => false,

@@ -32,7 +32,7 @@ pub(super) struct Pattern {
     pub traits: TraitSet,
     /// For a cause without traits: the part that is not plain.
     pub part: Option<Part>,
-    /// One reading, or any number of unpredicted ones. The first is the witness's.
+    /// At most one reading, and any number of unpredicted ones. The first names the cause.
     pub deviations: Vec<Deviation>,
     pub standing: Standing,
     /// Each hit costs a restart, so inputs are made plain before they are sent.

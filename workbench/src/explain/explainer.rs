@@ -323,6 +323,8 @@ impl Explainer {
             let accepted = all.entry(cause.finding.profile).or_default();
             accepted.readings.extend(cause.deviation().reading().cloned());
             accepted.groups.extend(cause.pattern.deviations.iter().map(Deviation::group));
+            let oddity = Some(&cause.pattern.traits).filter(|traits| !traits.is_empty());
+            accepted.oddities.extend(oddity.map(|traits| (cause.finding.op, traits.clone())));
         }
         all
     }

@@ -15,6 +15,7 @@ mod examined;
 mod explainer;
 mod harm;
 mod moves;
+mod neighbours;
 mod newness;
 mod places;
 mod questioner;

@@ -4,8 +4,12 @@
 use std::collections::BTreeSet;
 
 use super::cause::Cause;
+use super::deviation::{Deviation, Evidence};
+use crate::case::{Answer, Op};
 use crate::readings::Applied;
+use crate::store::Finding;
 use crate::store::results::Key;
+use crate::traits::{self, TraitSet};
 
 /// Who has shown a cause in this run.
 #[derive(Clone, Copy, Default)]
@@ -25,6 +29,8 @@ pub(super) struct Accepted {
     /// The groups of the causes that accepted answers show, in today's wording, and of the readings
     /// that are accepted under other profiles.
     pub groups: BTreeSet<String>,
+    /// The traits of those causes, where they have any.
+    pub oddities: BTreeSet<(Op, TraitSet)>,
 }
 
 impl Accepted {
@@ -44,5 +50,20 @@ impl Accepted {
         let has_spread = shown_by.fixed_case && cause.pattern.traits.len() <= 1;
         self.has(cause, shown_by)
             || (self.groups.contains(&cause.deviation().group()) && !has_spread)
+            || (!shown_by.fixed_case && self.was_broken_anyway(cause))
+    }
+
+    /// The bytes that a signer or verifier means are searched for. That they were not found says
+    /// nothing new of an input that an accepted mistake already breaks.
+    fn was_broken_anyway(&self, cause: &Cause) -> bool {
+        let Finding { op, case, actual, .. } = &cause.finding;
+        let is_unfound = match cause.deviation() {
+            Deviation::Predicted(_) => false,
+            Deviation::Unpredicted(Evidence::Refusal(_)) => *op == Op::Verify,
+            Deviation::Unpredicted(_) => *actual == Answer::described(Answer::UNKNOWN_BYTES),
+        };
+        let is_in_it =
+            |(own, oddity): &(Op, TraitSet)| own == op && oddity.is_subset(&traits::detect(case));
+        is_unfound && self.oddities.iter().any(is_in_it)
     }
 }

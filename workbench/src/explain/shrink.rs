@@ -158,6 +158,10 @@ impl Shrinker<'_> {
         if (self.is_required && !is_required) || self.known.causes.patterns().any(stands_for_it) {
             return Ok(false);
         }
+        // A probe is sent though it lacks what the peer needs, and has a finding of its own.
+        if self.known.questioner.tested.fitted(seen.case().clone()) != *seen.case() {
+            return Ok(false);
+        }
         (self.best, self.traits, self.size, self.is_required) = (seen, traits, size, is_required);
         self.is_mixed = is_mixed;
         self.steps += 1;

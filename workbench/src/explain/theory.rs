@@ -6,12 +6,13 @@ use super::account::{Account, changes, derivation, fits};
 use super::deviation::{Deviation, Evidence};
 use super::exam::{Exam, Pass, Pool};
 use super::moves;
+use super::neighbours::taken_neighbours;
 use super::places::lines;
 use super::questioner::Questioner;
 use crate::case::Output;
 use crate::judge::Observation;
 use crate::readings::learned::{Change, FIELD, WHOLE_BASE};
-use crate::readings::{Applied, Round, candidates, search};
+use crate::readings::{Applied, Derivation, Round, candidates, search};
 use crate::support::error::Error;
 
 /// Derivations for one witness. The plainest input shows all that a peer always does, and gets more.
@@ -99,6 +100,20 @@ impl Theory {
         let predicted = derivation.under(&self.held);
         let learned = edits(&account, deviation, predicted.as_ref().zip(actual.output()));
         let held = self.held.clone();
+        let taken = if actual.output().is_none() {
+            taken_neighbours(questioner, witness)?
+        } else {
+            Vec::new()
+        };
+        // The exam may miss that a reading refuses these, if the peer refuses its questions anyway.
+        let taken =
+            Vec::from_iter(taken.iter().map(|near| super::account::derivation(&near.asked)));
+        let refuses_too_much = |set: &[Applied]| {
+            let is_refused = |near: &Derivation| {
+                near.under(&held).is_some() && near.under(held.iter().chain(set)).is_none()
+            };
+            taken.iter().any(is_refused)
+        };
         for (offered, most) in [(listed, most), (learned, 1)] {
             let round =
                 Round { candidates: self.untried(offered), most, budget, ..Round::default() };
@@ -107,6 +122,7 @@ impl Theory {
                 let of_size =
                     std::iter::from_fn(|| search.next_if(|one| one.readings.len() == size));
                 let sets = of_size.filter(|one| explains(&one.output)).map(|one| one.readings);
+                let sets = sets.filter(|set| !refuses_too_much(set));
                 if self.adopt_best(questioner, sets.collect(), witness, deviation)? {
                     return Ok(true);
                 }

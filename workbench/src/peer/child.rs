@@ -48,6 +48,7 @@ struct State {
     names: BTreeMap<Profile, String>,
     /// The standard error of the last process that was ended.
     last_stderr: String,
+    was_ended: bool,
     unconfirmed: usize,
     traces: Traces,
 }
@@ -60,6 +61,7 @@ impl ChildPeer {
             next_id: 1,
             names: info.profiles.iter().map(|&it| (it, info.name_for(it).into())).collect(),
             last_stderr: String::new(),
+            was_ended: false,
             unconfirmed: 0,
             traces: Traces::default(),
         };
@@ -94,6 +96,7 @@ impl ChildPeer {
             Some(process) => process,
             None => greet(&self.command, self.bounds)?.0,
         };
+        let was_ended = std::mem::replace(&mut state.was_ended, true);
         let ids = state.next_id..state.next_id + cases.len() as u64;
         state.next_id = ids.end;
 
@@ -148,7 +151,7 @@ impl ChildPeer {
             answers.push(fatal);
             return Ok(answers);
         }
-        state.process = Some(process);
+        (state.process, state.was_ended) = (Some(process), was_ended);
         Ok(answers)
     }
 
@@ -193,6 +196,11 @@ impl ChildPeer {
 impl Transport for ChildPeer {
     fn send(&self, requests: &[Exchange]) -> Result<Vec<Heard>, Error> {
         Ok(self.put(&Vec::from_iter(requests))?.into_iter().map(Heard::from).collect())
+    }
+
+    /// Once an input has cost a restart, the run must first see which others would.
+    fn takes_requests_early(&self) -> bool {
+        !self.state.lock().unwrap_or_else(PoisonError::into_inner).was_ended
     }
 }
 

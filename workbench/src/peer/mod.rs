@@ -226,6 +226,14 @@ pub(crate) trait Link: Send + Sync {
         Ok(self.ask(&cases)?.into_iter().map(Told::from).collect())
     }
 
+    /// Starts on cases that `tell` will be given without readings. No answer depends on it.
+    fn ask_early(&self, _cases: &[&Case], _is_wanted: &dyn Fn() -> bool) {}
+
+    /// Whether `ask_early` does anything.
+    fn takes_requests_early(&self) -> bool {
+        false
+    }
+
     /// What it needs and supports, learned now unless it was restored. None if there is no key.
     fn terms(&self, _op: Op, _profile: Profile) -> Result<Option<Value>, Error> {
         Ok(None)

@@ -21,6 +21,11 @@ pub(crate) trait Transport: Send + Sync {
     /// It must not share its work out with rayon, since its caller holds a lock.
     fn send(&self, requests: &[Exchange]) -> Result<Vec<Heard>, Error>;
 
+    /// Whether another thread may send it requests that the run will come to later.
+    fn takes_requests_early(&self) -> bool {
+        false
+    }
+
     fn fitting(&self) -> Option<Fitting> {
         None
     }

@@ -290,3 +290,46 @@ fn one_slip_in_several_places_is_one_behaviour() {
     assert!(titles(&results)[0].starts_with("Decodes the escapes of the path and query"));
     assert_eq!(titles(&results).iter().filter(|it| it.starts_with("Decodes")).count(), 1);
 }
+
+#[test]
+fn a_refusal_is_not_named_after_a_reading_that_also_refuses_what_the_peer_takes() {
+    // Every input of the exam that has a user name covers `@authority`.
+    let peer = r#"sed -uE '/!@|@a.example.*@authority/s/"GET"/"G T"/' | "$SIGDIFF" serve"#;
+    let message = json!({"method": "GET", "url": "https://!@a.example/", "headers": []});
+    let case = json!({"op": "base", "profile": "rfc9421", "message": message, "signature_params": r#"("@method")"#});
+    let scratch = crate::Scratch::new();
+    scratch.write("in.json", json!({"sigdiff": 1, "cases": [case]}).to_string());
+    let results =
+        scratch.results(1, "diff --op base --profile rfc9421 --input in.json --peer-cmd", &[peer]);
+    assert_eq!(results["behaviours"][0]["readings"], json!([]), "{results}");
+}
+
+#[test]
+fn the_same_wrong_bytes_are_one_behaviour_where_another_oddity_defeats_the_reading() {
+    // It follows AdCP, but for one host that AdCP refuses.
+    let peer = r#"sed -uE 's/xn--a-/zz/; s/rfc9421/adcp-3.0/' | "$SIGDIFF" serve | sed -u 's/zz/xn--a-/g'"#;
+    let scratch = crate::Scratch::new();
+    scratch.write("in.txt", "https://a.example/a/../b\nhttps://xn--a-.example/a/../b\n");
+    let results =
+        scratch.results(1, "diff --op url --profile rfc9421 --input in.txt --peer-cmd", &[peer]);
+    assert_eq!(results["behaviours"].as_array().unwrap().len(), 1, "{results}");
+
+    let accept =
+        "diff --op url --profile rfc9421 --input in.txt --baseline b.json --accept --peer-cmd";
+    let stored = [(); 2].map(|()| {
+        scratch.run(accept, &[peer]).exits(0);
+        scratch.read("b.json")
+    });
+    assert_eq!(stored[0], stored[1]);
+}
+
+#[test]
+fn a_code_is_not_wrong_where_the_peer_gives_it_without_the_fault_too() {
+    let peer = r#"sed -uE 's/a.example:81[^"]*/a:b/' | "$SIGDIFF" serve | sed -u '/port/s/request_[a-z_]*/other/'"#;
+    let scratch = crate::Scratch::new();
+    scratch.write("in.txt", "https://a.example:81/%\nhttps://a.example:81/\n");
+    let results =
+        scratch.results(1, "diff --op url --profile adcp-3.0 --input in.txt --peer-cmd", &[peer]);
+    let kinds = Vec::from_iter(crate::findings(&results).iter().map(|it| &it["kind"]));
+    assert_eq!(kinds, ["rejects"], "{results}");
+}

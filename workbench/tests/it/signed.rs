@@ -114,6 +114,99 @@ fn a_case_that_lacks_a_field_which_sending_adds_is_not_compared() {
         .says("not compared");
 }
 
+fn explain_signing(peer: &str, url: &str, field: [&str; 2], components: &[&str]) -> crate::Run {
+    let components = Vec::from_iter(components.iter().map(|name| json!({"name": name})));
+    let case = json!({"op": "sign", "profile": "rfc9421", "components": components, "params": {},
+        "message": {"method": "GET", "url": url, "headers": [field]}});
+    Scratch::new().run("explain --case", &[&case.to_string(), "--peer-cmd", peer])
+}
+
+#[test]
+fn a_signer_that_mends_a_name_is_not_blamed_for_it_beside_another_fault() {
+    let peer = mock("mender", r#"s/"name":"X-Text"/"name":"x-text"/; s/=\.example/a.example/"#, "");
+    let explain =
+        |name| explain_signing(&peer, "https://=.example/", ["x-text", "a"], &["@query", name]);
+    explain("X-Text").says("not compared");
+    explain("x-text").says("differs from the core");
+}
+
+#[test]
+fn a_signer_that_adds_a_field_is_not_blamed_for_its_lack_beside_another_fault() {
+    let on_answers = r#"s/"reject":".*lacks this field.*/"ok":{"headers":[["date","a"],["Signature-Input","s=("],["Signature","s=::"]]}}/"#;
+    let explain = |name| {
+        explain_signing(&mock("adder", "", on_answers), "https://a.example/", ["x", "a"], &[name])
+    };
+    explain("date").says("not compared");
+    explain("etag").says("differs from the core");
+}
+
+#[test]
+fn a_signer_may_refuse_an_odd_field_only_if_it_would_cover_it() {
+    let on_requests =
+        r#"/\["date",/s/"components":\[/&{"name":"date"},/; /\["x-other","é/s/"GET"/"G T"/"#;
+    let peer = mock("dater", on_requests, "");
+    let explain = |name| explain_signing(&peer, "https://a.example/", [name, "é"], &["@method"]);
+    explain("date").says("it covers a field unasked");
+    explain("x-other").says("differs from the core");
+}
+
+#[test]
+fn a_field_that_a_verifier_requires_is_sent_as_it_was_given() {
+    let requires = r#"1s/}$/,"requires":{"headers":[["x-key","k"]]}}/"#;
+    let peer = mock("keyed", r#"/\["x-key","a"/s/"GET"/"G T"/"#, requires);
+    let list = ["signature-input", r#"sig1=("@method");created=1"#];
+    let headers = [list, ["signature", "sig1=:QUJD:"], ["x-key", "a"], ["x-key", "k"]];
+    let message = json!({"method": "GET", "url": "https://a.example/", "headers": headers});
+    let case = json!({"op": "verify", "profile": "rfc9421", "message": message, "label": "sig1"});
+    Scratch::new()
+        .run("explain --case", &[&case.to_string(), "--peer-cmd", &peer])
+        .says("same as the core");
+}
+
+#[test]
+fn a_case_whose_digest_is_malformed_only_once_it_is_real_is_not_compared() {
+    let list = r#"sig1=("content-digest";key="a");created=1"#;
+    let headers = [
+        ["signature-input", list],
+        ["signature", "sig1=:QUJD:"],
+        ["content-digest", "sha-256=:QUJD:"],
+    ];
+    let message = json!({"method": "GET", "url": "https://a.example/", "headers": headers});
+    let case = json!({"op": "verify", "profile": "adcp-3.0", "message": message, "label": "sig1"});
+    Scratch::new()
+        .run("explain --case", &[&case.to_string(), "--peer-cmd", r#""$SIGDIFF" serve"#])
+        .says("it means something else once it can be sent");
+}
+
+#[test]
+fn a_refusal_is_not_shrunk_into_a_probe_that_fails_for_another_reason() {
+    let peer = r#"sed -uE '/"content-digest","sha-256/I!s/"(GET|POST)"/"G T"/' | "$SIGDIFF" serve"#;
+    let list = r#"sig1=("@method" "@target-uri" "@authority" "content-digest");created=1;expires=2;nonce="n";alg="ed25519";keyid="k";tag="t""#;
+    let headers = [
+        ["signature-input", list],
+        ["signature", "sig1=:QUJD:"],
+        ["content-digest", "sha-512=:QUJD:"],
+    ];
+    let message = json!({"method": "GET", "url": "https://a.example/", "headers": headers});
+    let case = json!({"op": "verify", "profile": "adcp-3.2", "alg": "ed25519", "label": "sig1", "message": message});
+    let scratch = Scratch::new();
+    scratch.write("in.json", json!({"sigdiff": 1, "cases": [case]}).to_string());
+    scratch
+        .run("diff --op verify --profile adcp-3.2 --input in.json --peer-cmd", &[peer])
+        .says("Refuses a Content-Digest");
+}
+
+#[test]
+fn requests_that_go_out_early_change_no_finding() {
+    // A run with `--time` has no lead, and this one never reaches that time.
+    let run = |more: &str| {
+        let words =
+            format!("diff --profile rfc9421 --op sign --op verify --cases 1100 {more} --peer-cmd");
+        Scratch::new().results(1, &words, &[&without_query()])
+    };
+    assert_eq!(findings(&run("")), findings(&run("--time 3000 --threads 1")));
+}
+
 #[test]
 fn init_prints_an_adapter_that_offers_sign_and_verify() {
     for language in ["node", "python", "go"] {

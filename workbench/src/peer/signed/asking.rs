@@ -9,11 +9,15 @@ use super::signer::Signing;
 use super::verifier;
 use super::wire::Wire;
 use crate::case::{Case, Exchange, Op, Output};
+use crate::peer::transport::Heard;
 use crate::readings::Applied;
 use crate::support::error::Error;
 
 /// Some mistakes spare a signature by luck, such as one that has no `+` or `/`.
 pub(super) const REPEATS: usize = 6;
+
+/// A case's first request and its answer, or why it has none.
+pub(super) type Tried = Result<(LiveRequest, Heard), String>;
 
 impl Wire<'_> {
     /// Answers in order, to at least one case. What it finds joins `quirks`.
@@ -23,22 +27,50 @@ impl Wire<'_> {
         quirks: &mut Quirks,
         effort: Effort,
     ) -> Result<Vec<Seen>, Error> {
-        let prepared = Vec::from_iter(cases.iter().map(|case| self.prepare(case, quirks, &[])));
-        let requests = prepared.iter().flatten().map(|(_, request)| request.clone());
-        let mut heard = self.send(&Vec::from_iter(requests))?.into_iter();
-        let mut all = Vec::with_capacity(cases.len());
-        for (case, prepared) in cases.iter().zip(prepared) {
-            let seen = match &prepared {
+        let tried = self.try_once(cases, quirks, |_| None)?;
+        self.follow_up(cases, tried, quirks, effort)
+    }
+
+    /// One request for each of the first of `cases`, unless `skip` has a reason against it.
+    pub fn try_once(
+        self,
+        cases: &[&Case],
+        quirks: &Quirks,
+        skip: impl Fn(&Case) -> Option<String>,
+    ) -> Result<Vec<Tried>, Error> {
+        let mut requests = Vec::with_capacity(cases.len());
+        let lives = Vec::from_iter(cases.iter().map(|case| {
+            skip(case).map_or(Ok(()), Err)?;
+            let (live, request) = self.prepare(case, quirks, &[])?;
+            requests.push(request);
+            Ok(live)
+        }));
+        let mut heard = self.send(&requests)?.into_iter();
+        let tried = |live: Result<_, String>| match live {
+            Ok(live) => Some(Ok((live, heard.next()?))),
+            Err(why) => Some(Err(why)),
+        };
+        Ok(lives.into_iter().map_while(tried).collect())
+    }
+
+    /// Reads what was tried for the first of `cases`, and searches where that does not tell enough.
+    pub fn follow_up(
+        self,
+        cases: &[&Case],
+        tried: Vec<Tried>,
+        quirks: &mut Quirks,
+        effort: Effort,
+    ) -> Result<Vec<Seen>, Error> {
+        let mut all = Vec::with_capacity(tried.len());
+        for (case, tried) in cases.iter().zip(tried) {
+            let seen = match tried {
                 Err(why) => Seen::skip(why),
-                Ok((live, _)) => match (heard.next(), case.op()) {
-                    (None, _) => break,
-                    (Some(heard), _) if heard.is_void => self.ask_one(case, quirks, effort)?,
-                    (Some(heard), Op::Sign) => {
-                        Signing { wire: self, case, live, quirks, effort, recorded: &[] }
-                            .read(heard.answer)
-                    }
-                    (Some(heard), _) => verifier::search(self, case, live, heard, quirks, effort)?,
-                },
+                Ok((_, heard)) if heard.is_void => self.ask_one(case, quirks, effort)?,
+                Ok((ref live, heard)) if case.op() == Op::Sign => {
+                    Signing { wire: self, case, live, quirks, effort, recorded: &[] }
+                        .read(heard.answer)
+                }
+                Ok((live, heard)) => verifier::search(self, case, &live, heard, quirks, effort)?,
             };
             quirks.learn(&seen.readings);
             let is_fatal = seen.answer.is_fatal();

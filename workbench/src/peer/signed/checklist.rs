@@ -14,6 +14,8 @@ use crate::peer::Told;
 use crate::store::{CheckResult, CheckStatus};
 use crate::suite::checks::{Check, Variant};
 
+pub(crate) type NamedAnswer = (String, Case, Told);
+
 /// What a peer told of its named cases, by their names.
 pub(super) type Answers<'a> = HashMap<&'a str, &'a Told>;
 
@@ -25,7 +27,7 @@ struct Trial<'a> {
     skip: Option<&'a str>,
 }
 
-pub(super) fn by_name(answers: &[(String, Case, Told)]) -> Answers<'_> {
+pub(super) fn by_name(answers: &[NamedAnswer]) -> Answers<'_> {
     answers.iter().map(|(name, _, told)| (&**name, told)).collect()
 }
 

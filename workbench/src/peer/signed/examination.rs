@@ -266,7 +266,8 @@ impl<'a> Examiner<'a> {
                 failure.behaviour = format!("must-refuse:{}", Check::BadSignature.text().id);
                 (failure.harmful, failure.kind) = (true, Kind::Accepts);
             }
-            if self.failures.iter().any(|known| known.cause == failure.cause) {
+            if let Some(known) = self.failures.iter_mut().find(|it| it.cause == failure.cause) {
+                known.count = count;
                 continue;
             }
             if !is_unguarded && name != FaultKind::LeftOut.fault().name {

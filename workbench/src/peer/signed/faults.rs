@@ -78,7 +78,13 @@ fn breaches(sent: &Sent, live: &LiveRequest, body: &Body, demands: &Demands) -> 
     let rules = if message.status.is_some() { &policy.response } else { &policy.request };
     let breaches = |message: &Message, signature: &Signature| {
         let request = sent.input.request.as_ref();
-        rules.breaches(&Evidence { message, request, body, signature, now: Some(now()) })
+        rules.breaches(&Evidence {
+            message,
+            request,
+            body,
+            signature,
+            now: Some(live.answered.unwrap_or_else(now)),
+        })
     };
     let mut found = breaches(message, &sent.signature);
     if !found.is_empty()

@@ -7,7 +7,7 @@ use serde::Deserialize as _;
 use serde_json::{Value, json};
 use sigdiff_core::Profile;
 
-use super::checklist::{by_name, status_of};
+use super::checklist::{NamedAnswer, by_name, status_of};
 use super::examination::{Examination, examine};
 use super::failure::Failure;
 use super::learned::Learned;
@@ -34,7 +34,7 @@ pub(crate) struct SignedLink {
     /// The profile that the user named, and the name under which the peer offers it.
     chosen: Option<(Arc<Policy>, String)>,
     sides: Mutex<BTreeMap<(Op, Profile), Arc<Side>>>,
-    /// Why the terms could not be learned for a fitting. The next question ends with it.
+    /// Why a fitting or an early request failed. The next question ends with it.
     failure: Mutex<Option<Error>>,
 }
 
@@ -71,7 +71,7 @@ impl SignedLink {
         &self,
         op: Op,
         profile: Profile,
-        answers: &[(String, Case, Told)],
+        answers: &[NamedAnswer],
         earlier: Option<&Examination>,
     ) -> Result<Examination, Error> {
         let side = self.side(op, profile)?;
@@ -79,12 +79,7 @@ impl SignedLink {
     }
 
     /// One row for each check of a verifier. It sends nothing.
-    pub fn checklist(
-        &self,
-        op: Op,
-        profile: Profile,
-        answers: &[(String, Case, Told)],
-    ) -> Vec<CheckResult> {
+    pub fn checklist(&self, op: Op, profile: Profile, answers: &[NamedAnswer]) -> Vec<CheckResult> {
         let side = self.sides().get(&(op, profile)).cloned().filter(|_| op == Op::Verify);
         side.map(|side| side.checklist(&self.info.name, &by_name(answers))).unwrap_or_default()
     }
@@ -292,6 +287,19 @@ impl Link for SignedLink {
                 _ => self.inner.tell(questions),
             },
         )
+    }
+
+    fn takes_requests_early(&self) -> bool {
+        self.inner.transport().is_some_and(Transport::takes_requests_early)
+    }
+
+    fn ask_early(&self, cases: &[&Case], is_wanted: &dyn Fn() -> bool) {
+        let side = cases.first().and_then(|it| self.sides().get(&(it.op(), it.profile)).cloned());
+        match side.map(|side| side.ask_early(self.way(), cases, is_wanted)) {
+            // The run meets that one by itself, after the answers that it already has.
+            None | Some(Ok(()) | Err(Error::Interrupted)) => {}
+            Some(Err(error)) => _ = self.failure().get_or_insert(error),
+        }
     }
 
     fn terms(&self, op: Op, profile: Profile) -> Result<Option<Value>, Error> {

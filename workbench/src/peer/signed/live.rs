@@ -4,7 +4,7 @@ use std::hash::{BuildHasher as _, RandomState};
 use std::sync::OnceLock;
 
 use serde_json::Value;
-use sigdiff_core::{Profile, Role, token};
+use sigdiff_core::{ErrorKind, Profile, Role, token};
 
 use super::wire::Wire;
 use crate::case::sketch::{Edit, List, PLAIN_PARAMS, Part, Place, Sketch, UrlParts, key_of};
@@ -31,6 +31,8 @@ pub(super) struct LiveRequest {
     pub key_id: String,
     /// The one that a signer is asked for.
     pub label: Option<String>,
+    /// When its answer came, if that is read later.
+    pub answered: Option<i64>,
     offered: String,
 }
 
@@ -57,6 +59,7 @@ impl LiveRequest {
             algorithm,
             key_id: key_id(wire, algorithm),
             label: demands.label().or(is_label_bound.then_some(LABEL)).map(String::from),
+            answered: None,
             offered: wire.offered.into(),
         };
         live.describe_body();
@@ -89,6 +92,16 @@ impl LiveRequest {
 
     pub fn derivation(&self) -> Derivation {
         Derivation::of(&self.sketch.to_case())
+    }
+
+    /// The stand-in for a digest is a byte sequence, and a real one in base64url may not be.
+    pub fn is_malformed_unlike(&self, stored: &Case) -> bool {
+        let mut components = self.sketch.draft.iter().flat_map(|draft| &draft.list.components);
+        let malformed = |it: Derivation| {
+            it.refusals().filter(|&kind| kind == ErrorKind::MalformedField).count()
+        };
+        components.any(|it| it.name() == DIGEST && !it.params.is_empty())
+            && malformed(self.derivation()) > malformed(Derivation::of(stored))
     }
 
     /// The request to a signer.

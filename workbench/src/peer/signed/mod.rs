@@ -7,10 +7,12 @@
 //!
 //! Each file imports only from those before it here: `wire`, `live`, `quirks`, `seen`, `form`,
 //! `sent`, `faults`, `signer`, `verifier`, `asking`, `twin`, `features`, `terms`, `probes`,
-//! `learned`, `opening`, `side`, `telling`, `checklist`, `failure`, `examination`, `link`, `interop`.
+//! `learned`, `opening`, `side` with `early`, `telling`, `checklist`, `failure`, `examination`,
+//! `link`, `interop`.
 
 mod asking;
 mod checklist;
+mod early;
 mod examination;
 mod failure;
 mod faults;
@@ -34,6 +36,7 @@ mod twin;
 mod verifier;
 mod wire;
 
+pub(crate) use checklist::NamedAnswer;
 pub(crate) use examination::Examination;
 pub(crate) use failure::Failure;
 pub(crate) use link::SignedLink;

@@ -1,5 +1,7 @@
 //! A message as its signer sends it, and the search for the bytes that it signed.
 
+use std::sync::OnceLock;
+
 use sigdiff_core::Role;
 
 use super::live::{LiveRequest, base_under};
@@ -7,7 +9,7 @@ use super::quirks::{Effort, Mistake, Quirks, needed};
 use crate::case::sketch::List;
 use crate::case::{BaseInput, Case, Input, Output};
 use crate::readings::{Applied, Derivation};
-use crate::signing::{Algorithm, Notes, Signature, TestKey, Way, spellings, token_of};
+use crate::signing::{Algorithm, Key, Notes, Signature, TestKey, Way, spellings, token_of};
 
 /// The label of a signature that a message had before the signer got it.
 pub(super) const EARLIER_LABEL: &str = "earlier";
@@ -99,12 +101,12 @@ impl Sent {
     /// Either alphabet will do here. The wrong one is a fault apart.
     fn right_way(&self) -> Option<Test> {
         let bytes = crate::signing::any_base64(self.token())?;
-        let (key, algorithm) = (TestKey::of(self.algorithm).verifying_key(), self.algorithm);
+        let (key, algorithm) = (verifying_key(self.algorithm), self.algorithm);
         Some(Box::new(move |base| key.verifies(algorithm, base.as_bytes(), &bytes)))
     }
 
     fn wrong_ways(&self) -> Vec<(Mistake, Test)> {
-        let Ok(key) = TestKey::of(self.algorithm).verifying_key().material else {
+        let Ok(key) = verifying_key(self.algorithm).material.clone() else {
             return Vec::new();
         };
         let mut all = Vec::new();
@@ -141,4 +143,9 @@ impl Sent {
         }
         all
     }
+}
+
+fn verifying_key(algorithm: Algorithm) -> &'static Key {
+    static KEYS: [OnceLock<Key>; 6] = [const { OnceLock::new() }; 6];
+    KEYS[algorithm as usize].get_or_init(|| TestKey::of(algorithm).verifying_key())
 }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::early::Early;
 use super::learned::{Learned, place_of};
 use super::live::algorithm_of;
 use super::probes::{Probe, Purpose, change_of, with_alg, with_change};
@@ -12,8 +13,8 @@ use super::terms::Terms;
 use super::verifier;
 use super::wire::Wire;
 use crate::case::sketch::{Edit, Part, Sketch};
-use crate::case::{Answer, Case, Op, evaluate};
-use crate::judge::is_deliverable;
+use crate::case::{Answer, Case, Op};
+use crate::judge::is_fair_to_send;
 use crate::peer::transport::{Control, Transport};
 use crate::readings::Applied;
 use crate::signing::Algorithm;
@@ -32,6 +33,7 @@ pub(super) struct Side {
     pub checks: Vec<Posed>,
     /// As the opening left them. What rests on them alone is the same in every run.
     pub first_quirks: Quirks,
+    pub early: Early,
     /// The cases of probes and checks without their change, each with its readings if it works.
     named: HashMap<Case, Option<Vec<Applied>>>,
     memory: Mutex<Memory>,
@@ -78,6 +80,7 @@ impl Side {
             probes,
             checks: Vec::new(),
             first_quirks,
+            early: Early::default(),
             named: HashMap::new(),
             memory: Mutex::new(memory),
         };
@@ -112,8 +115,7 @@ impl Side {
         self.named.get(&self.as_named(case))?.as_deref()
     }
 
-    /// Why a case is not sent. A signer is also given what it should refuse, and a verifier only
-    /// what can arrive.
+    /// Why a case is not sent.
     pub fn skip(&self, case: &Case) -> Option<String> {
         let names_algorithm = case.signed.as_ref().is_some_and(|signed| signed.alg.is_some());
         if change_of(case).is_some() || (names_algorithm && self.named.contains_key(case)) {
@@ -127,7 +129,7 @@ impl Side {
         };
         if self.terms.fit(case) != *case {
             Some("it lacks what the peer needs, or has what the peer does not take".into())
-        } else if !is_deliverable(case) && (case.op() != Op::Sign || evaluate(case).is_ok()) {
+        } else if !is_fair_to_send(case) {
             Some("no HTTP parser would deliver it".into())
         } else {
             // That refusal is a finding of its own, and would hide any other.

@@ -9,11 +9,12 @@ use super::quirks::{Effort, Quirks};
 use super::seen::Seen;
 use super::sent::Sent;
 use super::wire::Wire;
-use crate::case::sketch::{Component, List, key_of};
+use crate::case::sketch::{Component, Line, List, Part, key_of};
 use crate::case::{Answer, Case, Output, evaluate};
 use crate::readings::{Applied, Derivation};
 
 pub(super) const CHANGES_MEANING: &str = "it means something else once it can be sent";
+const COVERS_MORE: &str = "it changed the message, or covers more";
 /// The host that `Forwarded` and `X-Forwarded-Host` name in a probe.
 pub(super) const FORWARDED_HOST: &str = "forwarded.example";
 
@@ -32,11 +33,19 @@ pub(super) struct Signing<'a> {
 impl Signing<'_> {
     pub fn read(self, answer: Answer) -> Seen {
         let Some(output) = answer.output().filter(|output| output.headers.is_some()) else {
-            let is_right = matches!(answer, Answer::Reject { .. }) && self.is_malformed_once_real();
-            return if is_right { Seen::skip(CHANGES_MEANING) } else { answer.into() };
+            return match answer {
+                Answer::Reject { .. } if self.live.is_malformed_unlike(self.case) => {
+                    Seen::skip(CHANGES_MEANING)
+                }
+                Answer::Reject { .. } if self.would_cover_an_odd_field() => {
+                    Seen::skip("it covers a field unasked, which no base can hold")
+                }
+                _ => answer.into(),
+            };
         };
         let sent = match Sent::of(self.live, output) {
             Ok(sent) => sent,
+            Err(_) if self.supplies_a_field(output) => return Seen::skip(COVERS_MORE),
             Err(what) => return Answer::described(what).into(),
         };
         let mut seen = self.bytes(&sent, output);
@@ -61,9 +70,12 @@ impl Signing<'_> {
             }
             return seen;
         }
-        if sent.derivation.under([]).is_some() != refusal.is_none() || self.supplies_a_field(output)
+        let is_mended = refusal.is_some() && self.mends_the_list(sent);
+        if sent.derivation.under([]).is_some() != refusal.is_none()
+            || is_mended
+            || self.supplies_a_field(output)
         {
-            return Seen::skip("it changed the message, or covers more");
+            return Seen::skip(COVERS_MORE);
         }
         let Some((readings, base)) = self.signed_base(sent) else {
             return if self.is_over_the_old_fields(output) {
@@ -87,6 +99,38 @@ impl Signing<'_> {
         Seen { readings, ..theirs.map_or_else(|| Answer::described("signed"), Answer::base).into() }
     }
 
+    /// Whether it lowercased a name or dropped a repeat. Another fault may keep the message invalid.
+    fn mends_the_list(self, sent: &Sent) -> bool {
+        let (wished, made) = (self.wish().components, &sent.signature.components);
+        let count = |all: &[Component], name| all.iter().filter(|it| it.name() == name).count();
+        wished.iter().any(|it| count(made, it.name()) < count(&wished, it.name()))
+    }
+
+    /// Whether it signs, and covers such a field, once the values that no base can hold are plain.
+    fn would_cover_an_odd_field(self) -> bool {
+        let is_odd = |line: &&mut Line| {
+            line.value.contains(|c| c != '\t' && !(' '..='~').contains(&c)) && !line.mirrors_url()
+        };
+        if evaluate(self.case).is_err() {
+            return false;
+        }
+        let (mut live, mut names) = (self.live.clone(), Vec::new());
+        for line in live.sketch.draft.iter_mut().flat_map(|it| &mut it.lines).filter(is_odd) {
+            line.value = Part::Value.plain().into();
+            names.push(line.name.clone());
+        }
+        let covers_one = || {
+            let sent = Sent::of(&live, &self.wire.signed_by_peer(&live).ok()??).ok()?;
+            let added = missing(&sent.signature.components, &self.wish().components);
+            Some(
+                added
+                    .iter()
+                    .any(|it| names.iter().any(|name| name.eq_ignore_ascii_case(it.name()))),
+            )
+        };
+        !names.is_empty() && covers_one() == Some(true)
+    }
+
     /// The stored case lacks it, so a base of that case would show it as absent.
     fn supplies_a_field(self, output: &Output) -> bool {
         let Some(draft) = &self.live.sketch.draft else { return false };
@@ -107,14 +151,6 @@ impl Signing<'_> {
         };
         let found = if self.recorded.is_empty() { None } else { as_recorded() };
         found.or_else(|| sent.signed_base(self.quirks, self.effort))
-    }
-
-    /// The stand-in for a digest is a byte sequence, and a real one in base64url may not be.
-    fn is_malformed_once_real(self) -> bool {
-        let is_malformed = |case: &Case| {
-            evaluate(case).is_err_and(|error| error.kind() == ErrorKind::MalformedField)
-        };
-        !is_malformed(self.case) && is_malformed(&self.live.sketch.to_case())
     }
 
     fn is_over_the_old_fields(self, output: &Output) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::mpsc::sync_channel;
 use std::thread;
 
-use super::asking::REPEATS;
+use super::asking::{REPEATS, Tried};
 use super::faults::Kind;
 use super::live::{LiveRequest, algorithm_of};
 use super::probes::{DIGEST_STALE, RFC_FORM, SIGNED_AGAIN, change_of, with_change};
@@ -44,7 +44,8 @@ impl Side {
         let known = Vec::from_iter(cases.iter().map(|case| memory.answers.get(case).cloned()));
         let new = cases.iter().zip(&known).filter(|(_, known)| known.is_none());
         let new = Vec::from_iter(new.map(|(&case, _)| case));
-        let mut answers = self.search(wire, &new, memory)?.into_iter().map(|seen| seen.answer);
+        let mut answers =
+            self.search(wire, &new, Vec::new(), memory)?.into_iter().map(|seen| seen.answer);
         Ok(known.into_iter().map_while(|known| known.or_else(|| answers.next())).collect())
     }
 
@@ -61,7 +62,7 @@ impl Side {
             }
             (_, None) => {
                 let cases = Vec::from_iter(questions.iter().take(PIECE).map(|(case, _)| *case));
-                self.search(wire, &cases, memory)?
+                self.search(wire, &cases, self.early.take(&cases), memory)?
             }
             (_, Some(_)) => {
                 let seen = self.as_recorded(wire, questions, &self.first_quirks)?;
@@ -79,29 +80,26 @@ impl Side {
         &self,
         wire: Wire<'_>,
         cases: &[&Case],
+        mut tried: Vec<Tried>,
         memory: &mut Memory,
     ) -> Result<Vec<Seen>, Error> {
-        let skips = Vec::from_iter(cases.iter().map(|case| self.skip(case)));
-        let sent = cases.iter().zip(&skips).filter(|(_, skip)| skip.is_none());
-        let sent = Vec::from_iter(sent.map(|(&case, _)| case));
+        if tried.is_empty() {
+            tried = wire.try_once(cases, &memory.quirks, |case| self.skip(case))?;
+        }
         let readings_before = memory.quirks.readings.len();
-        let seen = wire.ask(&sent, &mut memory.quirks, self.effort())?;
+        let seen = wire.follow_up(cases, tried, &mut memory.quirks, self.effort())?;
         // A new reading may explain what was refused before.
         let has_learned = memory.quirks.readings.len() > readings_before;
         if has_learned || memory.answers.len() > MOST_REMEMBERED {
             memory.answers.clear();
         }
-        for (case, seen) in sent.iter().zip(&seen) {
+        for (case, seen) in cases.iter().zip(&seen) {
             memory.note(case, &seen.faults);
             if !has_learned && !seen.answer.is_fatal() {
                 memory.answers.insert((*case).clone(), seen.answer.clone());
             }
         }
-        let mut seen = seen.into_iter();
-        Ok(skips
-            .into_iter()
-            .map_while(|skip| skip.map(Seen::skip).or_else(|| seen.next()))
-            .collect())
+        Ok(seen)
     }
 
     /// One request for each question. While the peer works on one piece of them, other threads make

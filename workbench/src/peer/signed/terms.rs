@@ -178,7 +178,12 @@ impl Terms {
             Demand::Field { name, sample } => {
                 let value = sample.as_ref().map(|sample| filled(sample, LABEL, "{url}"));
                 let is_right = |it: &str| value.as_ref().is_none_or(|value| value == it);
-                if !draft.lines.iter().any(|line| line.is_header(name) && is_right(&line.value)) {
+                // The peer reads this field, so another line would give it cause to refuse.
+                let lines = Vec::from_iter(draft.lines.iter().filter(|line| line.is_header(name)));
+                if lines.is_empty()
+                    || !lines.iter().all(|line| is_right(&line.value))
+                    || (value.is_some() && lines.len() > 1)
+                {
                     draft.lines.retain(|line| !line.is_header(name));
                     draft.add_line(
                         Place::HEADER,

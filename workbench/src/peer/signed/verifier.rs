@@ -34,7 +34,9 @@ pub(super) fn prepare(
     let derivation = live.derivation();
     // `Host` and `Content-Length` are added as it is sent, so a case cannot lack them.
     let gains_a_field = absent_fields(&live.sketch) < absent_fields(&Sketch::of(case));
-    if gains_a_field || derivation.under([]).is_some() != evaluate(case).is_ok() {
+    let is_valid = evaluate(case).is_ok();
+    let has_another_fault = !is_valid && live.is_malformed_unlike(case);
+    if gains_a_field || derivation.under([]).is_some() != is_valid || has_another_fault {
         return Err(CHANGES_MEANING.into());
     }
     let (base, form) =
