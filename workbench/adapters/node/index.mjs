@@ -8,6 +8,7 @@ import { Skip, distinctHeaders, isInvalidUrl } from "./protocol.mjs";
 
 export * from "./protocol.mjs";
 
+const UNJOINABLE = "one value cannot hold repeated lines that need trimming";
 const { RSA_PKCS1_PSS_PADDING: PSS } = nodeCrypto.constants;
 const P1363 = { dsaEncoding: "ieee-p1363" };
 /** @type {Record<string, {jose: string, hash?: string, options?: object}>} RFC 9421 3.3 */
@@ -39,9 +40,9 @@ export function isPlainError(error) {
  */
 export function joinedHeaders(fields, without = []) {
   const kept = Object.entries(distinctHeaders(fields)).filter(([name]) => !without.includes(name));
-  if (kept.some(([, lines]) => lines.length > 1 && lines.some((l) => /^[ \t]|[ \t]$/.test(l)))) {
-    throw new Skip("one value cannot hold repeated lines that each need trimming");
-  }
+  // After an empty last line the value ends in a space, which the library must trim.
+  const texts = kept.flatMap(([, lines]) => (lines.length > 1 ? [...lines, lines.join(", ")] : []));
+  if (texts.some((text) => /^[ \t]|[ \t]$/.test(text))) throw new Skip(UNJOINABLE);
   return Object.fromEntries(kept.map(([name, lines]) => [name, lines.join(", ")]));
 }
 
@@ -59,6 +60,7 @@ export function fetchRequest({ method, url, headers, body }) {
   }
   if (request.url !== url || request.method !== method) throw new Skip("a Request rewrites this");
   if (distinctHeaders(headers).cookie?.[1] !== undefined) throw new Skip("Fetch merges cookies");
+  if ([...request.headers.values()].some((it) => it.endsWith(" "))) throw new Skip(UNJOINABLE);
   return request;
 }
 

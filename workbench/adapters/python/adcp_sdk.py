@@ -82,8 +82,8 @@ def covered_headers(fields: list[list[str]], parsed: SignatureInputLabel) -> dic
         if name.lower() in covered:
             lines.setdefault(name.lower(), []).append(value)
     for values in lines.values():
-        if len(values) > 1 and any(value != value.strip(" \t") for value in values):
-            raise Skip("a mapping cannot hold repeated lines that each need trimming")
+        if len(values) > 1 and any(it != it.strip(" \t") for it in [*values, ", ".join(values)]):
+            raise Skip("a mapping cannot hold repeated lines that need trimming")
     return {name: ", ".join(values) for name, values in lines.items()}
 
 

@@ -71,8 +71,9 @@ class Message:
         """One value for each lowercase name, less the fields that the library makes itself."""
         kept = {name: lines for name, lines in _lines(self.headers).items() if name not in without}
         for lines in kept.values():
-            if len(lines) > 1 and any(line != line.strip(" \t") for line in lines):
-                raise Skip("one value cannot hold repeated lines that each need trimming")
+            # After an empty last line the value ends in a space, which the library must trim.
+            if len(lines) > 1 and any(it != it.strip(" \t") for it in [*lines, ", ".join(lines)]):
+                raise Skip("one value cannot hold repeated lines that need trimming")
         return {name: ", ".join(lines) for name, lines in kept.items()}
 
     def keywords(self, *, without: Collection[str] = (), authority: str | None = None) -> Json:
@@ -116,9 +117,9 @@ class Case:
         return str(self.params.get("keyid", self.key.id))
 
     def covers(self, name: str) -> bool:
-        """Whether a header of the message itself is wished for or signed."""
+        """Whether a header of the message itself is wished for or signed, and not as bare bytes."""
         ids = " ".join(["", *self.component_ids(), self.message.signature_input()])
-        return bool(re.search(rf'[( ]"{re.escape(name)}"(?![^ )]*;(req|tr)\b)', ids))
+        return bool(re.search(rf'[( ]"{re.escape(name)}"(?![^ )]*;(req|tr|bs)\b)', ids))
 
     def component_names(self) -> list[str]:
         """For an API that takes no component parameters."""

@@ -8,8 +8,9 @@ const shape = (message) => ({ ...message, headers: peer.distinctHeaders(message.
 
 /** @param {peer.VerifyCase} asked */
 function messages(asked) {
-  if (asked.field_types && peer.usesFlag(asked, "sf"))
-    throw new peer.Skip("no API for field types");
+  const flags = (/** @type {string} */ type) => (type === "dictionary" ? ["sf"] : ["sf", "key"]);
+  const untold = Object.values(asked.field_types ?? {}).flatMap(flags);
+  if (untold.some((it) => peer.usesFlag(asked, it))) throw new peer.Skip("no API for field types");
   return /** @type {const} */ ([shape(asked.message), asked.request && shape(asked.request)]);
 }
 
