@@ -20,8 +20,9 @@ impl Checker {
     /// A checker for `peers`, which knows the findings in `baseline`.
     pub fn new(peers: Vec<Box<dyn Peer>>, baseline: &Baseline) -> Self {
         let plan = Plan { skips_checks: true, ..Plan::default() };
-        let run =
-            |peer| PeerRun::new(UnderTest::new(peer::in_process(peer), None), baseline, &plan);
+        let run = |peer| {
+            PeerRun::new(UnderTest::new(peer::in_process(peer), None).into(), baseline, &plan)
+        };
         Self { runs: peers.into_iter().map(run).collect() }
     }
 

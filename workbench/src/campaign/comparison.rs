@@ -42,6 +42,10 @@ struct Party<'a> {
 }
 
 impl Digests {
+    pub fn absorb(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
     pub fn note(&mut self, place: Place, answered: &Answered, group: Option<&str>) {
         let Answered { posed, mark, told, .. } = answered;
         let (digests, asked) = (self.0.entry(place).or_default(), &posed.asked);

@@ -13,6 +13,7 @@ use super::scout::{Scout, Scouted};
 use super::{Plan, Progress, Results};
 use crate::case::{Answer, Op};
 use crate::peer::Told;
+use crate::selfcheck::laws::Violation;
 use crate::suite::{Draw, Number, Source, Suite};
 use crate::support::error::Error;
 use crate::support::named::Named;
@@ -34,8 +35,16 @@ struct Lot {
     recorded: BTreeSet<Number>,
 }
 
-impl Driver<'_> {
-    pub fn run(&mut self, plan: &Plan, given: Option<GivenInputs>) -> Result<(), Error> {
+impl<'a> Driver<'a> {
+    pub fn new(
+        runs: &'a mut [PeerRun],
+        results: &'a mut Results,
+        watch: &'a mut dyn FnMut(Progress),
+    ) -> Self {
+        Self { runs, results, progress: Progress::default(), watch }
+    }
+
+    pub fn run_in_order(&mut self, plan: &Plan, given: Option<GivenInputs>) -> Result<(), Error> {
         let (roster, started) = (Roster::new(plan, self.runs), Instant::now());
         let generates = given.is_none() || plan.cases.is_some() || plan.time.is_some();
         // The checks are put whatever the inputs are.
@@ -142,13 +151,18 @@ impl Driver<'_> {
     pub fn count(&mut self, batch: &mut Batch) {
         let (count, accepted) = batch.tally;
         self.results.tally(batch.group.op, count, accepted);
-        for violation in batch.violations.drain(..) {
+        self.note_violations(std::mem::take(&mut batch.violations));
+        self.progress.cases += count;
+        self.show_progress();
+    }
+
+    /// Keeps the first of each law.
+    pub fn note_violations(&mut self, violations: Vec<Violation>) {
+        for violation in violations {
             if !self.results.violations.iter().any(|known| known.law == violation.law) {
                 self.results.violations.push(violation);
             }
         }
-        self.progress.cases += count;
-        self.show_progress();
     }
 
     pub fn show_progress(&mut self) {

@@ -10,6 +10,7 @@ mod feed;
 mod findings;
 #[cfg(feature = "cli")]
 mod fuzzing;
+mod halves;
 #[cfg(feature = "signing")]
 mod interop;
 mod lane;
@@ -186,7 +187,7 @@ impl Campaign {
         }
         plan.has_own_traffic = given.is_some();
         let mut runs =
-            Vec::from_iter(tested.into_iter().map(|it| PeerRun::new(it, &baseline, &plan)));
+            Vec::from_iter(tested.into_iter().map(|it| PeerRun::new(it.into(), &baseline, &plan)));
         drop(baseline);
         let are_several = runs.len() > 1;
         for run in &mut runs {
@@ -200,9 +201,11 @@ impl Campaign {
         };
         let mut results = Results { seed: plan.seed, runs: vec![run], ..Results::default() };
 
-        let progress = Progress::default();
-        let mut driver = Driver { runs: &mut runs, results: &mut results, progress, watch };
-        let asked = driver.run(&plan, given);
+        let mut driver = Driver::new(&mut runs, &mut results, watch);
+        let asked = match given {
+            None if driver.can_halve(&plan) => driver.run_in_halves(&plan),
+            given => driver.run_in_order(&plan, given),
+        };
         #[cfg(feature = "cli")]
         let asked =
             asked.and_then(|()| self.fuzzing.map_or(Ok(()), |it| driver.fuzz(&plan, it, deadline)));

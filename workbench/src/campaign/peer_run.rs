@@ -41,8 +41,7 @@ pub(super) struct PeerRun {
 }
 
 impl PeerRun {
-    pub fn new(tested: UnderTest, baseline: &Baseline, plan: &Plan) -> Self {
-        let tested = Arc::new(tested);
+    pub fn new(tested: Arc<UnderTest>, baseline: &Baseline, plan: &Plan) -> Self {
         Self {
             baseline: baseline.of_peers(|peer| peer == tested.info.name),
             explainer: Explainer::new(Arc::clone(&tested), plan.switched_off.clone()),

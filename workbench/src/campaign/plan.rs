@@ -45,6 +45,18 @@ pub(crate) struct Progress {
     pub last_new: Option<Instant>,
 }
 
+impl Progress {
+    /// With that of the run's other half. Each already sees the requests of both.
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            cases: self.cases + other.cases,
+            planned: self.planned.map(|own| own.saturating_add(other.planned.unwrap_or(0))),
+            causes: self.causes + other.causes,
+            ..self
+        }
+    }
+}
+
 impl Plan {
     pub(super) fn wants(&self, op: Op) -> bool {
         self.ops.is_empty() || self.ops.contains(&op)

@@ -43,7 +43,7 @@ impl Scout {
             let asked = run.lanes.iter().map(|(&place, lane)| (place, lane.asked.clone()));
             (Arc::clone(&run.tested), asked.collect())
         };
-        let has_taker = runs.iter().any(|run| run.tested.peer.takes_requests_early());
+        let has_taker = runs.iter().any(|run| run.tested.peer.can_be_shared());
         let lead = if has_taker && !is_timed { LEAD } else { 0 };
         Self { peers: runs.iter().map(peer).collect(), lead }
     }

@@ -1,7 +1,7 @@
 //! What each fuzz target does with its bytes. `sigdiff replay` does the same without a fuzzer.
 
 use std::path::Path;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use sigdiff_core::{Profile, Role};
 
@@ -18,6 +18,7 @@ use crate::input::vectors;
 use crate::peer::builtin::builtin_peers;
 use crate::selfcheck::laws;
 use crate::support::panics;
+use crate::support::parallel::locked;
 use crate::traits::LocatedTraits;
 
 /// A broken oracle.
@@ -210,7 +211,7 @@ fn check_suite(suite: &laws::Suite, case: &Case) -> Result<(), Failure> {
 pub(crate) fn check_peers(case: &Case) -> Result<(), Failure> {
     static CHECKER: LazyLock<Mutex<Checker>> =
         LazyLock::new(|| Mutex::new(Checker::new(builtin_peers(), &Baseline::builtin())));
-    match CHECKER.lock().unwrap_or_else(PoisonError::into_inner).check(case).as_deref() {
+    match locked(&CHECKER).check(case).as_deref() {
         Ok([]) => Ok(()),
         Ok([first, ..]) => Err(Failure {
             key: format!("{} {}", first.peer, first.title()),

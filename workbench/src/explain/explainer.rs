@@ -68,6 +68,32 @@ impl Explainer {
         }
     }
 
+    /// Takes over all that another has learned of the same peer's other operations.
+    pub fn absorb(&mut self, other: Self) {
+        let Self {
+            tested: _,
+            switched_off: _,
+            attributors,
+            stored,
+            shown_by,
+            unrecorded,
+            changed,
+            traffic,
+            harms,
+        } = other;
+        self.attributors.extend(attributors);
+        for (profile, accepted) in stored {
+            self.stored.entry(profile).or_default().absorb(accepted);
+        }
+        self.shown_by.extend(shown_by);
+        self.unrecorded.extend(unrecorded);
+        self.changed.extend(changed);
+        // In the order of a run that had both.
+        self.changed.sort_by_key(|(changed, _)| changed.seen.case().op());
+        self.traffic.absorb(traffic);
+        self.harms.extend(harms);
+    }
+
     pub fn has_begun(&self, profile: Profile, op: Op) -> bool {
         self.attributors.contains_key(&(profile, op))
     }

@@ -1,7 +1,7 @@
 //! A witness less one trait at a time. Two known mistakes in one input often defeat the readings
 //! that predict each, and these cases tell that from a third mistake.
 
-use super::account::Account;
+use super::account::{Account, derivation};
 use super::causes::Knowledge;
 use super::deviation::{Deviation, Evidence};
 use super::questioner::Questioner;
@@ -73,10 +73,16 @@ pub(super) fn predicted_nearby(
     let wrong = wrong_in(witness);
     let alike =
         taken_neighbours(known.questioner, witness)?.into_iter().filter(|it| wrong_in(it) == wrong);
-    let mut accounts = alike.map(|near| known.account(&near));
-    let account =
-        accounts.find(|it| it.unpredicted().next().is_none() && !it.deviations.is_empty());
-    let accounts_for_it =
-        |one: &Deviation| witness.asked.refusal.is_none() || one.can_accept_more();
-    Ok(account.and_then(|it| it.deviations.into_iter().find(accounts_for_it)))
+    let mut accounts = alike.map(|near| (known.account(&near), near));
+    let predicted =
+        accounts.find(|(it, _)| it.unpredicted().next().is_none() && !it.deviations.is_empty());
+    let Some((account, near)) = predicted else { return Ok(None) };
+    // A reading that writes a line in its own way may also write one that the core refuses.
+    let lets_it_in = |one: &Deviation| {
+        one.can_accept_more() || derivation(&near.asked).under(one.reading()).is_some()
+    };
+    Ok(account
+        .deviations
+        .into_iter()
+        .find(|one| witness.asked.refusal.is_none() || lets_it_in(one)))
 }

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeSet;
 
+use super::account::fits;
 use super::cause::Cause;
 use super::deviation::{Deviation, Evidence};
 use crate::case::{Answer, Op};
-use crate::readings::Applied;
+use crate::readings::{Applied, Derivation};
 use crate::store::Finding;
 use crate::store::results::Key;
 use crate::traits::{self, TraitSet};
@@ -34,6 +35,13 @@ pub(super) struct Accepted {
 }
 
 impl Accepted {
+    pub fn absorb(&mut self, Self { readings, unpredicted, groups, oddities }: Self) {
+        self.readings.extend(readings);
+        self.unpredicted.extend(unpredicted);
+        self.groups.extend(groups);
+        self.oddities.extend(oddities);
+    }
+
     /// Whether the baseline has this very cause, or a reading that predicts it.
     pub fn has(&self, cause: &Cause, shown_by: ShownBy) -> bool {
         shown_by.accepted_answer
@@ -51,6 +59,17 @@ impl Accepted {
         self.has(cause, shown_by)
             || (self.groups.contains(&cause.deviation().group()) && !has_spread)
             || (!shown_by.fixed_case && self.was_broken_anyway(cause))
+            || self.lets_in(cause)
+    }
+
+    /// A verifier is not searched on what the core refuses. So a reading that lets such a request in
+    /// may be known from the signer alone.
+    fn lets_in(&self, cause: &Cause) -> bool {
+        let Finding { op, case, actual, .. } = &cause.finding;
+        let predicts = |reading| fits(Derivation::of(case).under([reading]).as_ref(), actual);
+        *op == Op::Verify
+            && matches!(cause.deviation(), Deviation::Unpredicted(Evidence::Acceptance(_)))
+            && self.readings.iter().any(predicts)
     }
 
     /// The bytes that a signer or verifier means are searched for. That they were not found says
@@ -65,5 +84,68 @@ impl Accepted {
         let is_in_it =
             |(own, oddity): &(Op, TraitSet)| own == op && oddity.is_subset(&traits::detect(case));
         is_unfound && self.oddities.iter().any(is_in_it)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::explain::cause::Pattern;
+    use crate::traits::TraitId;
+
+    /// Of a verifier's answer that nothing predicts.
+    fn cause(url: &str, component: &str, actual: Answer, evidence: Evidence) -> Cause {
+        let headers =
+            [["signature-input", &format!("sig1=({component})")], ["signature", "sig1=:QUJD:"]];
+        let message = json!({"method": "GET", "url": url, "headers": headers});
+        let finding = json!({"peer": "p", "op": "verify", "profile": "rfc9421", "cause": null,
+            "standing": "open", "kind": "rejects", "new": true, "count": 1,
+            "case": {"op": "verify", "profile": "rfc9421", "message": message},
+            "expected": {"ok": {"base": ""}}, "actual": actual});
+        let finding: Finding = serde_json::from_value(finding).unwrap();
+        let pattern = Pattern {
+            id: (finding.profile, finding.op, 0),
+            traits: traits::detect(&finding.case),
+            part: None,
+            deviations: vec![Deviation::Unpredicted(evidence)],
+            standing: finding.standing,
+            is_fatal: false,
+        };
+        Cause { pattern, finding, more: Vec::new(), searched_with: 0 }
+    }
+
+    #[test]
+    fn an_accepted_mistake_excuses_only_a_random_case_that_has_its_oddity() {
+        let is_known = |op, url, fixed_case| {
+            let oddities = [(op, [TraitId::named("empty-query").unwrap()].into())].into();
+            let shown_by = ShownBy { accepted_answer: false, fixed_case };
+            let cause = cause(
+                url,
+                r#""@target-uri""#,
+                Answer::reject("no"),
+                Evidence::Refusal("no".into()),
+            );
+            Accepted { oddities, ..Accepted::default() }.accounts_for(&cause, shown_by)
+        };
+        assert!(is_known(Op::Verify, "https://a.example/%7e?", false));
+        assert!(!is_known(Op::Verify, "https://a.example/%7e?", true));
+        assert!(!is_known(Op::Verify, "https://a.example/%7e", false));
+        assert!(!is_known(Op::Sign, "https://a.example/%7e?", false));
+    }
+
+    #[test]
+    fn an_accepted_reading_accounts_for_an_acceptance_that_it_predicts() {
+        let component = r#""@query-param";name="%61""#;
+        let base = format!("{component}: \n\"@signature-params\": ({component})");
+        let readings = vec!["query-param-name-decoded".parse().unwrap()];
+        let accepted = Accepted { readings, ..Accepted::default() };
+        let is_known = |url| {
+            let cause =
+                cause(url, component, Answer::base(base.clone()), Evidence::Acceptance(None));
+            accepted.accounts_for(&cause, ShownBy::default())
+        };
+        assert!(is_known("https://a.example/?a") && !is_known("https://a.example/?b"));
     }
 }

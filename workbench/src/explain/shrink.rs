@@ -128,6 +128,12 @@ impl Shrinker<'_> {
     }
 
     fn take(&mut self, candidate: Case, step: Step) -> Result<bool, Error> {
+        // Most cuts take out something that a signer or verifier needs.
+        if candidate.signed.is_some()
+            && self.known.questioner.tested.fitted(candidate.clone()) != candidate
+        {
+            return Ok(false);
+        }
         let all_traits = traits::detect(&candidate);
         let (traits, size) = (counted(self.known, &all_traits), moves::size(&candidate));
         // Trading one trait for another would drift to another cause.
@@ -156,10 +162,6 @@ impl Shrinker<'_> {
                 && (pattern.standing == Standing::Required || !is_required)
         };
         if (self.is_required && !is_required) || self.known.causes.patterns().any(stands_for_it) {
-            return Ok(false);
-        }
-        // A probe is sent though it lacks what the peer needs, and has a finding of its own.
-        if self.known.questioner.tested.fitted(seen.case().clone()) != *seen.case() {
             return Ok(false);
         }
         (self.best, self.traits, self.size, self.is_required) = (seen, traits, size, is_required);

@@ -30,6 +30,12 @@ impl Traffic {
         }
     }
 
+    /// `other` is of other operations.
+    pub fn absorb(&mut self, other: Self) {
+        self.judged.extend(other.judged);
+        self.broken.extend(other.broken);
+    }
+
     pub fn judged(&self) -> u64 {
         self.judged.len() as u64
     }

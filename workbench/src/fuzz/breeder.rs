@@ -83,7 +83,7 @@ impl Breeder {
         let is_allowed = |case: &Case| !stays_valid || evaluate(case).is_ok();
         let parent = |u: &mut Unstructured<'_>, is_kept: bool| {
             let positions = [(); 3].map(|()| below(u, 1 << 16));
-            let kept = population.parent(&positions, stays_valid).filter(|_| is_kept);
+            let kept = is_kept.then(|| population.parent(&positions, stays_valid)).flatten();
             kept.cloned().unwrap_or_else(|| fit(self.seed(u)))
         };
         let mut case = parent(u, origin == Origin::MutantOfKept);

@@ -1,6 +1,7 @@
 //! What a peer says, less what it repeats of the input. Quotes do not always mark that, and each
 //! mutant of a word that is repeated would count as a new answer.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use super::features::hash;
@@ -20,17 +21,17 @@ pub(super) struct Wordings {
 impl Wordings {
     /// The same for two texts with the same words of the peer's own. None past the bound.
     pub fn of(&mut self, text: &str, case: &Case) -> Option<u64> {
-        let (text, mut input) = (text.to_lowercase(), None);
+        let (text, input) =
+            (text.to_lowercase(), LazyCell::new(|| case.to_string().to_lowercase()));
         let mut words = Vec::new();
         for word in text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty()) {
-            let is_own = self.own_words.contains(word)
-                || (self.own_words.len() < MOST_WORDS
-                    && word.chars().all(|c| c.is_ascii_alphabetic())
-                    && !input
-                        .get_or_insert_with(|| case.to_string().to_lowercase())
-                        .contains(word)
-                    && self.own_words.insert(word.into()));
-            words.extend(is_own.then_some(word));
+            let may_be_learned = !self.own_words.contains(word)
+                && self.own_words.len() < MOST_WORDS
+                && word.chars().all(|c| c.is_ascii_alphabetic());
+            if may_be_learned && !input.contains(word) {
+                self.own_words.insert(word.into());
+            }
+            words.extend(self.own_words.contains(word).then_some(word));
         }
         let wording = hash(words);
         if self.seen.len() < MOST_WORDINGS {

@@ -6,7 +6,7 @@ use regex::Regex;
 use sigdiff_core::ErrorKind;
 use sigdiff_core::url::canonicalize;
 
-use crate::case::sketch::{Part, UrlParts};
+use crate::case::sketch::{Component, Part, UrlParts};
 use crate::case::{Case, Input, Message, Op, evaluate};
 
 /// Whether an HTTP parser would deliver this URL, token or message. That is more than is valid:
@@ -38,8 +38,15 @@ pub(crate) fn is_fair_to_send(case: &Case) -> bool {
     }
     is_deliverable(case)
         || evaluate(case).is_err_and(|error| {
-            matches!(error.kind(), ErrorKind::ControlInField | ErrorKind::InvalidFieldName)
-                || messages.all(has_deliverable_fields)
+            let refused = error.component().map(Component::of);
+            let is_the_fault = |(name, value): &(String, String)| match error.kind() {
+                ErrorKind::ControlInField => {
+                    refused.as_ref().is_some_and(|it| it.name().eq_ignore_ascii_case(name))
+                }
+                ErrorKind::InvalidFieldName => is_deliverable_value(value),
+                _ => false,
+            };
+            messages.flat_map(lines).all(|line| is_deliverable_line(line) || is_the_fault(line))
         })
 }
 
@@ -64,14 +71,15 @@ fn is_deliverable_message(case: &Case, message: &Message) -> bool {
         }
         _ => false,
     };
-    has_start_line && has_deliverable_fields(message)
+    has_start_line && lines(message).all(is_deliverable_line)
 }
 
-fn has_deliverable_fields(message: &Message) -> bool {
-    let is_line = |(name, value): &(String, String)| {
-        (is_token(name) || name == ":authority") && is_deliverable_value(value)
-    };
-    message.headers.iter().chain(&message.trailers).all(is_line)
+fn lines(message: &Message) -> impl Iterator<Item = &(String, String)> {
+    message.headers.iter().chain(&message.trailers)
+}
+
+fn is_deliverable_line((name, value): &(String, String)) -> bool {
+    (is_token(name) || name == ":authority") && is_deliverable_value(value)
 }
 
 fn is_deliverable_url(case: &Case, url: &str) -> bool {

@@ -1,7 +1,8 @@
 //! A peer in another process, speaking the protocol on standard input and output.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use sigdiff_core::Profile;
@@ -10,10 +11,11 @@ use super::process::{Process, Silence};
 use super::tracer::Tracer;
 use super::traces::Traces;
 use super::{Heard, Link, Transport};
-use crate::case::{Answer, Case, Exchange};
+use crate::case::{Answer, Case, Exchange, Op};
 use crate::peer::PeerInfo;
 use crate::peer::protocol::{self, Hello, Question, Request};
 use crate::support::error::Error;
+use crate::support::parallel::locked;
 use crate::support::secrets::{masked, masked_output};
 use crate::support::text::brief;
 
@@ -38,6 +40,8 @@ pub(crate) struct ChildPeer {
     /// When it is asked no more, whatever is left to do.
     last_moment: OnceLock<Instant>,
     tracer: Tracer,
+    /// How often its process has been lost.
+    losses: AtomicUsize,
     state: Mutex<State>,
 }
 
@@ -48,7 +52,6 @@ struct State {
     names: BTreeMap<Profile, String>,
     /// The standard error of the last process that was ended.
     last_stderr: String,
-    was_ended: bool,
     unconfirmed: usize,
     traces: Traces,
 }
@@ -61,7 +64,6 @@ impl ChildPeer {
             next_id: 1,
             names: info.profiles.iter().map(|&it| (it, info.name_for(it).into())).collect(),
             last_stderr: String::new(),
-            was_ended: false,
             unconfirmed: 0,
             traces: Traces::default(),
         };
@@ -72,6 +74,7 @@ impl ChildPeer {
             bounds,
             last_moment: OnceLock::new(),
             tracer: Tracer::default(),
+            losses: AtomicUsize::new(0),
             state: Mutex::new(state),
         })
     }
@@ -86,8 +89,22 @@ impl ChildPeer {
         self.tracer.patience().unwrap_or(self.bounds.answer)
     }
 
+    fn state(&self) -> MutexGuard<'_, State> {
+        locked(&self.state)
+    }
+
+    fn losses(&self) -> usize {
+        self.losses.load(Ordering::Relaxed)
+    }
+
     /// Sends all of `cases` at once. If the process dies or hangs, the last answer says so.
     fn exchange(&self, state: &mut State, cases: &[&impl Question]) -> Result<Vec<Answer>, Error> {
+        let answers = self.converse(state, cases);
+        self.losses.fetch_add(state.process.is_none().into(), Ordering::Relaxed);
+        answers
+    }
+
+    fn converse(&self, state: &mut State, cases: &[&impl Question]) -> Result<Vec<Answer>, Error> {
         if self.patience().is_zero() {
             return Err(Error::Interrupted);
         }
@@ -96,7 +113,6 @@ impl ChildPeer {
             Some(process) => process,
             None => greet(&self.command, self.bounds)?.0,
         };
-        let was_ended = std::mem::replace(&mut state.was_ended, true);
         let ids = state.next_id..state.next_id + cases.len() as u64;
         state.next_id = ids.end;
 
@@ -151,12 +167,24 @@ impl ChildPeer {
             answers.push(fatal);
             return Ok(answers);
         }
-        (state.process, state.was_ended) = (Some(process), was_ended);
+        state.process = Some(process);
         Ok(answers)
     }
 
-    fn put(&self, cases: &[&impl Question]) -> Result<Vec<Answer>, Error> {
-        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+    /// A request that has waited out another thread's hang may be refused for its age.
+    fn send_unless_old(
+        &self,
+        requests: &[Exchange],
+        losses_then: usize,
+    ) -> Result<Vec<Heard>, Error> {
+        let state = &mut *self.state();
+        if self.losses() > losses_then && requests.iter().any(|it| it.op == Op::Verify) {
+            return Ok(vec![Heard { is_void: true, ..Answer::Skip("it grew old".into()).into() }]);
+        }
+        Ok(self.put(state, &Vec::from_iter(requests))?.into_iter().map(Heard::from).collect())
+    }
+
+    fn put(&self, state: &mut State, cases: &[&impl Question]) -> Result<Vec<Answer>, Error> {
         let mut answers: Vec<Answer> = Vec::with_capacity(cases.len());
         let mut window = cases.len();
         let mut unexplained = 0;
@@ -195,12 +223,12 @@ impl ChildPeer {
 
 impl Transport for ChildPeer {
     fn send(&self, requests: &[Exchange]) -> Result<Vec<Heard>, Error> {
-        Ok(self.put(&Vec::from_iter(requests))?.into_iter().map(Heard::from).collect())
+        self.send_unless_old(requests, self.losses())
     }
 
     /// Once an input has cost a restart, the run must first see which others would.
-    fn takes_requests_early(&self) -> bool {
-        !self.state.lock().unwrap_or_else(PoisonError::into_inner).was_ended
+    fn can_be_shared(&self) -> bool {
+        self.losses() == 0
     }
 }
 
@@ -218,11 +246,11 @@ impl Link for ChildPeer {
     }
 
     fn ask(&self, cases: &[&Case]) -> Result<Vec<Answer>, Error> {
-        self.put(cases)
+        self.put(&mut self.state(), cases)
     }
 
     fn address_as(&self, bytes: Profile, name: &str) {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner).names.insert(bytes, name.into());
+        self.state().names.insert(bytes, name.into());
     }
 
     fn stop_after(&self, deadline: Instant) {
@@ -235,11 +263,11 @@ impl Link for ChildPeer {
     }
 
     fn unconfirmed_failures(&self) -> usize {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner).unconfirmed
+        self.state().unconfirmed
     }
 
     fn unusable(&self, cause: String) -> Error {
-        let state = &mut *self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let state = &mut *self.state();
         let stderr = state
             .process
             .take()
@@ -289,4 +317,34 @@ fn endless_line(bounds: Bounds) -> String {
 
 fn unusable(name: &str, cause: String, process: &mut Process) -> Error {
     Error::Peer { name: name.into(), cause, stderr: process.kill() }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_request_to_verify_is_void_if_the_process_was_lost_while_it_waited() {
+        let hello =
+            json!({"sigdiff": 1, "name": "p", "ops": ["sign", "verify"], "profiles": ["rfc9421"]});
+        let minute = Duration::from_secs(60);
+        let bounds = Bounds { start: minute, answer: minute, line_bytes: 1000 };
+        let peer = ChildPeer::start(&format!("echo '{hello}'; read request"), bounds).unwrap();
+        let request = json!({"op": "verify", "profile": "rfc9421",
+            "message": {"method": "GET", "url": "https://a.example/", "headers": []},
+            "key": {"id": "k", "alg": "ed25519", "jwk": {}}});
+        let request = [serde_json::from_value(request).unwrap()];
+
+        let before = peer.losses();
+        assert!(
+            Transport::can_be_shared(&peer) && peer.send(&request).unwrap()[0].answer.is_fatal()
+        );
+        assert!(
+            !Transport::can_be_shared(&peer)
+                && peer.send_unless_old(&request, before).unwrap()[0].is_void
+        );
+        assert!(!peer.send(&request).unwrap()[0].is_void);
+    }
 }

@@ -226,11 +226,11 @@ pub(crate) trait Link: Send + Sync {
         Ok(self.ask(&cases)?.into_iter().map(Told::from).collect())
     }
 
-    /// Starts on cases that `tell` will be given without readings. No answer depends on it.
+    /// Starts on fitted cases that `tell` will be given without readings. No answer depends on it.
     fn ask_early(&self, _cases: &[&Case], _is_wanted: &dyn Fn() -> bool) {}
 
-    /// Whether `ask_early` does anything.
-    fn takes_requests_early(&self) -> bool {
+    /// Whether several threads may ask it at once. If not, `ask_early` does nothing.
+    fn can_be_shared(&self) -> bool {
         false
     }
 

@@ -5,11 +5,12 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crate::support::interrupt;
+use crate::support::parallel::locked;
 use crate::support::secrets::masked_output;
 
 const STDERR_TAIL_BYTES: usize = 2000;
@@ -64,7 +65,7 @@ impl Process {
         let stderr_thread = thread::spawn(move || {
             let mut chunk = [0; 8192];
             while let Ok(length @ 1..) = stderr_pipe.read(&mut chunk) {
-                let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+                let mut tail = locked(&tail);
                 tail.extend(&chunk[..length]);
                 let excess = tail.len().saturating_sub(STDERR_TAIL_BYTES);
                 tail.drain(..excess);
@@ -114,7 +115,7 @@ impl Process {
     }
 
     pub fn stderr_tail(&self) -> String {
-        let mut tail = self.stderr.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut tail = locked(&self.stderr);
         masked_output(&self.command, &String::from_utf8_lossy(tail.make_contiguous()))
     }
 

@@ -1,10 +1,12 @@
 //! What a peer in another process spends on requests: its time, and the places in its code that
 //! they reach, where its adapter tells them.
 
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
 use serde::Deserialize;
+
+use crate::support::parallel::locked;
 
 /// Nothing is collected outside of [`Tracer::trace`].
 #[derive(Default)]
@@ -75,6 +77,6 @@ impl Tracer {
     }
 
     fn current(&self) -> MutexGuard<'_, Option<(Watch, Trace)>> {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.current)
     }
 }

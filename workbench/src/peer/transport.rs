@@ -21,8 +21,8 @@ pub(crate) trait Transport: Send + Sync {
     /// It must not share its work out with rayon, since its caller holds a lock.
     fn send(&self, requests: &[Exchange]) -> Result<Vec<Heard>, Error>;
 
-    /// Whether another thread may send it requests that the run will come to later.
-    fn takes_requests_early(&self) -> bool {
+    /// Whether several threads may send it requests, and ones that the run may not come to.
+    fn can_be_shared(&self) -> bool {
         false
     }
 
@@ -93,7 +93,7 @@ pub(crate) struct Heard {
     pub wanted: Wanted,
     /// The request succeeded with a broken signature too, on a path that no check visits.
     pub is_unguarded: bool,
-    /// It had to be sent twice, so its answer says nothing.
+    /// It was sent twice, or grew old as it waited. It says nothing, and must be made anew.
     pub is_void: bool,
 }
 

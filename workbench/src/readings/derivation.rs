@@ -1,6 +1,6 @@
 //! A case, with what the core makes of it kept for many runs under readings.
 
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use sfv::FieldType as _;
 use sigdiff_core::{Error, ErrorKind, Role};
@@ -12,6 +12,7 @@ use super::view::View;
 use crate::case::base::{BaseLine, PARAMS};
 use crate::case::sketch::{Component, Draft, Sketch, UrlParts};
 use crate::case::{Case, Input, Output, evaluate, with_signer};
+use crate::support::parallel::locked;
 
 /// A search asks for a few sets of changes again and again, and for the others once.
 const MOST_CHANGES_KEPT: usize = 3;
@@ -96,7 +97,7 @@ impl Derivation {
         parser: &Applied,
         parse: fn(&str, &str) -> Option<String>,
     ) -> Option<UrlParts> {
-        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parsed = locked(&self.parsed);
         if let Some((_, url)) = parsed.iter().find(|(other, _)| other.is_like(parser)) {
             return url.clone();
         }
@@ -108,7 +109,7 @@ impl Derivation {
 
     /// `readings` are in order, and each changes the request.
     pub(super) fn changed_by(&self, readings: &[&Applied]) -> Arc<Changed> {
-        let mut kept = self.changes.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = locked(&self.changes);
         let known = kept.iter().position(|it| it.by.iter().eq(readings.iter().copied()));
         let changed = known.map(|at| kept.remove(at)).unwrap_or_else(|| {
             let mut sketch = self.sketch.clone();

@@ -43,10 +43,11 @@ impl Step {
     /// The part that it changes and the new text, if it changes anything.
     pub fn change(self, url: &UrlParts) -> Option<(Part, String)> {
         let (host, port, path) = (&url[Part::Host], &url[Part::Port], &url[Part::Path]);
+        let has = |part| !url[part].is_empty();
         let has_capital = |text: &str| !text.is_ascii() || text.contains(char::is_uppercase);
         let (part, text) = match self {
-            Self::Userinfo => (Part::Userinfo, String::new()),
-            Self::Fragment => (Part::Fragment, String::new()),
+            Self::Userinfo if has(Part::Userinfo) => (Part::Userinfo, String::new()),
+            Self::Fragment if has(Part::Fragment) => (Part::Fragment, String::new()),
             Self::SchemeCase if has_capital(&url[Part::Scheme]) => {
                 (Part::Scheme, url[Part::Scheme].to_ascii_lowercase())
             }
@@ -57,7 +58,9 @@ impl Step {
                 (Part::Port, format!(":{}", port[1..].parse::<u128>().ok()?))
             }
             Self::EmptyPort if port == ":" => (Part::Port, String::new()),
-            Self::DefaultPort if port == default_port(url) => (Part::Port, String::new()),
+            Self::DefaultPort if has(Part::Port) && port == default_port(url) => {
+                (Part::Port, String::new())
+            }
             Self::Dots if path.contains("/.") => (Part::Path, without_dot_segments(path)),
             Self::EmptyPath if path.is_empty() => (Part::Path, "/".into()),
             Self::EscapeCase if path.contains('%') => {

@@ -53,7 +53,7 @@ impl View {
     }
 
     pub(super) fn text(self, url: &UrlParts) -> String {
-        self.parts().iter().map(|&part| &*url[part]).collect()
+        url.text_of(self.parts())
     }
 
     /// The parts of a value of this component. Any text has them.

@@ -333,3 +333,23 @@ fn a_code_is_not_wrong_where_the_peer_gives_it_without_the_fault_too() {
     let kinds = Vec::from_iter(crate::findings(&results).iter().map(|it| &it["kind"]));
     assert_eq!(kinds, ["rejects"], "{results}");
 }
+
+#[test]
+fn a_line_that_a_reading_lets_in_is_no_check_left_out_beside_another_oddity() {
+    // It finds a query parameter by other spellings of its name, and has its own way with `%7e`.
+    let on_requests = r#"/name=."%61/{s/%61/XX/; s/[?]a=/?XX=/; s/%7e/zz/}; /name=."a[+]b/s/a[+]b/YY/g; /name=."%c3/s/%c3%a9/ZZ/g"#;
+    let on_answers = "s/?XX=/?a=/g; s/XX/%61/g; s/YY/a+b/g; s/ZZ/%c3%a9/g";
+    let peer = format!(r#"sed -uE '{on_requests}' | "$SIGDIFF" serve | sed -u '{on_answers}'"#);
+    let case = |url| {
+        let message = json!({"method": "GET", "url": url, "headers": []});
+        let list = r#"("@path" "@query-param";name="%61")"#;
+        json!({"op": "base", "profile": "rfc9421", "message": message, "signature_params": list})
+    };
+    let cases = ["https://a.example/?a=b", "https://a.example/%7e?a=b"].map(case);
+    let scratch = crate::Scratch::new();
+    scratch.write("in.json", json!({"sigdiff": 1, "cases": cases}).to_string());
+    let results =
+        scratch.results(1, "diff --op base --profile rfc9421 --input in.json --peer-cmd", &[&peer]);
+    let ids = Vec::from_iter(results["behaviours"].as_array().unwrap().iter().map(|it| &it["id"]));
+    assert_eq!(ids, ["query-param-name-decoded"], "{results}");
+}

@@ -197,14 +197,29 @@ fn a_refusal_is_not_shrunk_into_a_probe_that_fails_for_another_reason() {
 }
 
 #[test]
-fn requests_that_go_out_early_change_no_finding() {
-    // A run with `--time` has no lead, and this one never reaches that time.
+fn a_run_that_overlaps_its_work_finds_and_records_what_one_in_order_does() {
     let run = |more: &str| {
-        let words =
-            format!("diff --profile rfc9421 --op sign --op verify --cases 1100 {more} --peer-cmd");
-        Scratch::new().results(1, &words, &[&without_query()])
+        let words = format!(
+            "diff --profile rfc9421 --op sign --op verify --cases 1100 --baseline b.json --accept {more} --peer-cmd"
+        );
+        let scratch = Scratch::new();
+        let results = scratch.results(0, &words, &[&without_query()]);
+        let record = scratch.json("b.json")["records"].clone();
+        assert!(record.is_array() && !findings(&results).is_empty(), "{results}");
+        (["findings", "behaviours", "cases"].map(|part| results[part].clone()), record)
     };
-    assert_eq!(findings(&run("")), findings(&run("--time 3000 --threads 1")));
+    // A run with `--time` has no lead, and this one never reaches that time.
+    assert_eq!(run(""), run("--time 3000 --threads 1"));
+}
+
+#[test]
+fn a_signer_that_dies_costs_the_verifier_beside_it_no_answer() {
+    let peer = mock("mortal", r#"/"op":"sign".*"url":"[^"]*%/Q"#, "");
+    let (both, alone) = (RUN, RUN.replace("--op sign ", ""));
+    let [both, alone] = [(1, both), (0, &alone)]
+        .map(|(status, words)| Scratch::new().results(status, words, &[&peer]));
+    assert!(findings(&both).iter().all(|it| it["op"] == "sign" && it["kind"] == "crash"), "{both}");
+    assert_eq!(both["cases"][1], alone["cases"][0]);
 }
 
 #[test]

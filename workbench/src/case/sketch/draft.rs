@@ -195,11 +195,14 @@ impl Draft {
             let value = if line.value.is_ascii() {
                 line.value.clone()
             } else {
-                let authority =
-                    value_text(url.map(UrlParts::host_and_port).unwrap_or_default().as_bytes());
-                let value =
-                    line.value.replace(LIST, &list).replace(TOKEN, token.unwrap_or_default());
-                value_text(&value_bytes(&value.replace(AUTHORITY, &authority)))
+                let authority = url.map(UrlParts::host_and_port).unwrap_or_default();
+                let authority = value_text(authority.as_bytes());
+                let texts =
+                    [(LIST, &*list), (TOKEN, token.unwrap_or_default()), (AUTHORITY, &authority)];
+                let value = texts.into_iter().fold(line.value.clone(), |value, (mark, text)| {
+                    if value.is_ascii() { value } else { value.replace(mark, text) }
+                });
+                if value.is_ascii() { value } else { value_text(&value_bytes(&value)) }
             };
             if let Some(owner) =
                 if line.place.of_request { request.as_mut() } else { Some(&mut message) }

@@ -7,6 +7,9 @@ use sfv::{FieldType as _, Parser, Version};
 pub(crate) const PLAIN_PARAMS: [&str; 6] =
     ["created=1", "expires=2", "nonce=\"n\"", "alg=\"ed25519\"", "keyid=\"k\"", "tag=\"t\""];
 
+/// Of a list's text, in bytes.
+const USUAL_LENGTH: usize = 256;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct List {
     /// The whole text, if it is not one well-formed inner list. The rest is then empty.
@@ -43,30 +46,28 @@ impl List {
         }
         let (before, after) =
             (&text[..text.len() - text.trim_start().len()], &text[text.trim_end().len()..]);
-        let inside = split_unquoted(&trimmed[1..], ')')[0];
-        let params = split_unquoted(&trimmed[inside.len() + 2..], ';')[1..]
-            .iter()
-            .map(|&param| param.into())
-            .collect();
+        let inside = unquoted_pieces(&trimmed[1..], b')').next().unwrap_or_default();
+        let params = unquoted_pieces(&trimmed[inside.len() + 2..], b';').skip(1).map(String::from);
 
-        let mut spellings: Vec<(usize, String)> = Vec::new();
-        let mut spaces = 0;
-        for word in split_unquoted(inside.trim_end(), ' ') {
-            match spellings.last_mut() {
-                _ if word.is_empty() => spaces += 1,
+        let (mut components, mut spaces) = (Vec::<Component>::with_capacity(8), 0);
+        for word in unquoted_pieces(inside.trim_end(), b' ') {
+            if word.is_empty() {
+                spaces += 1;
+                continue;
+            }
+            let (indent, next) = (std::mem::take(&mut spaces), Component::of(word));
+            match components.last_mut().map(|last| &mut last.params) {
                 // A space after a semicolon belongs to the parameter that follows.
-                Some((_, last)) if last.ends_with(';') => {
-                    *last += &format!(" {}{word}", " ".repeat(std::mem::take(&mut spaces)))
+                Some(params) if params.last().is_some_and(String::is_empty) => {
+                    params.pop();
+                    params.push(" ".repeat(1 + indent) + &next.item);
+                    params.extend(next.params);
                 }
-                _ => spellings.push((std::mem::take(&mut spaces), word.into())),
+                _ => components.push(Component { indent, ..next }),
             }
         }
-        let components = spellings
-            .into_iter()
-            .map(|(indent, text)| Component { indent, ..Component::of(&text) })
-            .collect();
         let margins = [before, &inside[inside.trim_end().len()..], after].map(String::from);
-        Self { broken: None, components, params, margins }
+        Self { broken: None, components, params: params.collect(), margins }
     }
 
     pub fn join(&self) -> String {
@@ -79,15 +80,18 @@ impl List {
                 .filter(|param| !param.is_empty())
                 .for_each(|param| text.extend([";", param]));
         };
-        let mut text = format!("{}(", self.margins[0]);
+        let mut text = String::with_capacity(USUAL_LENGTH);
+        let margin = |position: usize| self.margins[position].chars();
+        text.extend(margin(0).chain(['(']));
         for (position, component) in self.components.iter().enumerate() {
             text.extend(std::iter::repeat_n(' ', component.indent + usize::from(position > 0)));
             text += &component.item;
             push_params(&mut text, &component.params);
         }
-        text.extend([&self.margins[1], ")"]);
+        text.extend(margin(1).chain([')']));
         push_params(&mut text, &self.params);
-        text + &self.margins[2]
+        text.extend(margin(2));
+        text
     }
 
     /// Adds a component, unless the list has it.
@@ -101,12 +105,12 @@ impl List {
 
 impl Component {
     pub fn of(identifier: &str) -> Self {
-        let mut pieces = split_unquoted(identifier, ';').into_iter().map(String::from);
+        let mut pieces = unquoted_pieces(identifier, b';').map(String::from);
         Self { indent: 0, item: pieces.next().unwrap_or_default(), params: pieces.collect() }
     }
 
     pub fn name(&self) -> &str {
-        self.item.trim_matches('"')
+        self.item.trim_matches(['"'])
     }
 
     /// The identifier as it is written.
@@ -144,17 +148,25 @@ impl Component {
 
 /// The key of `key=value` or `key;param`.
 pub(crate) fn key_of(member: &str) -> &str {
-    member.split(['=', ';']).next().unwrap_or_default().trim()
+    member[..member.bytes().take_while(|byte| !b"=;".contains(byte)).count()].trim()
 }
 
-/// Splits at each `delimiter` that is outside quoted strings.
+/// Splits at each `delimiter`, an ASCII character, that is outside quoted strings.
 pub(crate) fn split_unquoted(text: &str, delimiter: char) -> Vec<&str> {
-    let (mut quoted, mut escaped) = (false, false);
-    let is_delimiter = |c| {
-        let was_escaped = std::mem::replace(&mut escaped, false);
-        escaped = quoted && !was_escaped && c == '\\';
-        quoted ^= !was_escaped && c == '"';
-        !quoted && c == delimiter
-    };
-    text.split(is_delimiter).collect()
+    unquoted_pieces(text, delimiter as u8).collect()
+}
+
+fn unquoted_pieces(text: &str, delimiter: u8) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let (text, mut quoted, mut escaped) = (rest?, false, false);
+        let end = text.bytes().position(|byte| {
+            let was_escaped = std::mem::replace(&mut escaped, false);
+            escaped = quoted && !was_escaped && byte == b'\\';
+            quoted ^= !was_escaped && byte == b'"';
+            !quoted && byte == delimiter
+        });
+        rest = end.map(|end| &text[end + 1..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    })
 }

@@ -35,11 +35,19 @@ impl UrlParts {
     }
 
     pub fn join(&self) -> String {
-        self.0.concat()
+        self.text_of(&Part::URL)
+    }
+
+    pub fn text_of(&self, parts: &[Part]) -> String {
+        // Most parts are empty, and the C library's AVX-512 code is slow to copy from no address.
+        let texts = parts.iter().map(|&part| &*self[part]).filter(|text| !text.is_empty());
+        let mut joined = String::with_capacity(texts.clone().map(str::len).sum());
+        joined.extend(texts);
+        joined
     }
 
     pub fn host_and_port(&self) -> String {
-        [&*self[Part::Host], &self[Part::Port]].concat()
+        self.text_of(&[Part::Host, Part::Port])
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut String> {

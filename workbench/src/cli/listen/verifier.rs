@@ -1,7 +1,7 @@
 //! What `listen` answers to a request, and prints of it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::SystemTime;
 
 use serde_json::json;
@@ -18,6 +18,7 @@ use crate::profile::Policy;
 use crate::report::style::{BAD, GOOD, paint};
 use crate::signing::{Key, quoted};
 use crate::support::nonces::Nonces;
+use crate::support::parallel::locked;
 use crate::support::text::{brief, visible};
 use crate::verify::{Options, Verification, verify};
 
@@ -158,7 +159,7 @@ impl Verifier {
         let signer = self.signer(verdict.keyid.as_deref(), |key| {
             verify(input, body, std::slice::from_ref(key), &options).valid == Some(true)
         });
-        let nonces = || self.nonces.lock().unwrap_or_else(PoisonError::into_inner);
+        let nonces = || locked(&self.nonces);
         if verdict.replay.as_ref().is_some_and(|replay| !nonces().admit((signer, &replay.mark))) {
             return (verdict.replayed(), None);
         }

@@ -80,6 +80,7 @@ fn what_a_signer_and_a_verifier_are_sent() {
         (Op::Sign, &[Set(Method, "OPTIONS"), Set(Path, "")], false),
         (Op::Sign, &[Set(Host, "[::1")], true),
         (Op::Sign, &[Header("x", "\0"), Cover("\"x\"")], true),
+        (Op::Sign, &[Header("x", "\0"), Cover("\"x\""), Header("y", " ")], false),
         (Op::Sign, &[Header("x", " ")], false),
         (Op::Sign, &[Header("x", " "), Set(Host, "[::1")], false),
     ] {

@@ -10,7 +10,7 @@ mod settings;
 mod site;
 mod verdict;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use courier::Trouble;
@@ -29,6 +29,7 @@ use crate::readings::Applied;
 use crate::readings::hops::forward;
 use crate::signing::TestKey;
 use crate::support::error::Error;
+use crate::support::parallel::locked;
 
 /// Requests that have waited this long since they were signed are signed anew.
 const FRESH: Duration = Duration::from_secs(30);
@@ -66,7 +67,7 @@ impl Endpoint {
     }
 
     fn session(&self) -> MutexGuard<'_, Session> {
-        self.session.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.session)
     }
 
     fn error(&self, trouble: Trouble) -> Error {

@@ -9,9 +9,11 @@ use super::signer::Signing;
 use super::verifier;
 use super::wire::Wire;
 use crate::case::{Case, Exchange, Op, Output};
+use crate::peer::Question;
 use crate::peer::transport::Heard;
 use crate::readings::Applied;
 use crate::support::error::Error;
+use crate::support::parallel::{has_threads, map_until};
 
 /// Some mistakes spare a signature by luck, such as one that has no `+` or `/`.
 pub(super) const REPEATS: usize = 6;
@@ -19,16 +21,28 @@ pub(super) const REPEATS: usize = 6;
 /// A case's first request and its answer, or why it has none.
 pub(super) type Tried = Result<(LiveRequest, Heard), String>;
 
+/// Enough that one has a request ready whenever the peer is free.
+const SEARCHES_AT_ONCE: usize = 3;
+
+/// Each case made real, or why it is not sent; and the requests of the former.
+pub(super) type Prepared = (Vec<Result<LiveRequest, String>>, Vec<Exchange>);
+
 impl Wire<'_> {
-    /// Answers in order, to at least one case. What it finds joins `quirks`.
-    pub fn ask(
+    /// A verifier's requests are signed under the readings of their questions.
+    pub fn prepare_all(
         self,
-        cases: &[&Case],
-        quirks: &mut Quirks,
-        effort: Effort,
-    ) -> Result<Vec<Seen>, Error> {
-        let tried = self.try_once(cases, quirks, |_| None)?;
-        self.follow_up(cases, tried, quirks, effort)
+        questions: &[Question<'_>],
+        quirks: &Quirks,
+        skip: impl Fn(&Case) -> Option<String>,
+    ) -> Prepared {
+        let mut requests = Vec::with_capacity(questions.len());
+        let lives = Vec::from_iter(questions.iter().map(|&(case, readings)| {
+            skip(case).map_or(Ok(()), Err)?;
+            let (live, request) = self.prepare(case, quirks, readings.unwrap_or_default())?;
+            requests.push(request);
+            Ok(live)
+        }));
+        (lives, requests)
     }
 
     /// One request for each of the first of `cases`, unless `skip` has a reason against it.
@@ -38,13 +52,8 @@ impl Wire<'_> {
         quirks: &Quirks,
         skip: impl Fn(&Case) -> Option<String>,
     ) -> Result<Vec<Tried>, Error> {
-        let mut requests = Vec::with_capacity(cases.len());
-        let lives = Vec::from_iter(cases.iter().map(|case| {
-            skip(case).map_or(Ok(()), Err)?;
-            let (live, request) = self.prepare(case, quirks, &[])?;
-            requests.push(request);
-            Ok(live)
-        }));
+        let questions = Vec::from_iter(cases.iter().map(|&case| (case, None)));
+        let (lives, requests) = self.prepare_all(&questions, quirks, skip);
         let mut heard = self.send(&requests)?.into_iter();
         let tried = |live: Result<_, String>| match live {
             Ok(live) => Some(Ok((live, heard.next()?))),
@@ -54,6 +63,8 @@ impl Wire<'_> {
     }
 
     /// Reads what was tried for the first of `cases`, and searches where that does not tell enough.
+    /// What it finds joins `quirks`. Searches that were begun without a new reading are repeated, so
+    /// the answers are those of one search after another.
     pub fn follow_up(
         self,
         cases: &[&Case],
@@ -61,29 +72,45 @@ impl Wire<'_> {
         quirks: &mut Quirks,
         effort: Effort,
     ) -> Result<Vec<Seen>, Error> {
-        let mut all = Vec::with_capacity(tried.len());
-        for (case, tried) in cases.iter().zip(tried) {
-            let seen = match tried {
-                Err(why) => Seen::skip(why),
-                Ok((_, heard)) if heard.is_void => self.ask_one(case, quirks, effort)?,
-                Ok((ref live, heard)) if case.op() == Op::Sign => {
-                    Signing { wire: self, case, live, quirks, effort, recorded: &[] }
-                        .read(heard.answer)
-                }
-                Ok((live, heard)) => verifier::search(self, case, &live, heard, quirks, effort)?,
+        let (tried, mut all) = (Vec::from_iter(cases.iter().zip(tried)), Vec::<Seen>::new());
+        while all.len() < tried.len() && !all.last().is_some_and(|seen| seen.answer.is_fatal()) {
+            let is_shared = self.transport.can_be_shared() && has_threads();
+            let threads = if is_shared { SEARCHES_AT_ONCE } else { 1 };
+            let is_last = |seen: &Result<Seen, _>| match seen {
+                Ok(seen) => seen.answer.is_fatal() || quirks.would_learn(&seen.readings),
+                Err(_) => true,
             };
-            quirks.learn(&seen.readings);
-            let is_fatal = seen.answer.is_fatal();
-            all.push(seen);
-            if is_fatal {
-                break;
+            let read = |(case, tried): &(&&Case, _)| self.read(case, tried, quirks, effort);
+            for seen in map_until(&tried[all.len()..], threads, read, is_last) {
+                let seen = seen?;
+                quirks.learn(&seen.readings);
+                all.push(seen);
             }
         }
         Ok(all)
     }
 
+    fn read(
+        self,
+        case: &Case,
+        tried: &Tried,
+        quirks: &Quirks,
+        effort: Effort,
+    ) -> Result<Seen, Error> {
+        match tried {
+            Err(why) => Ok(Seen::skip(why)),
+            Ok((_, heard)) if heard.is_void => self.ask_one(case, &mut quirks.clone(), effort),
+            Ok((live, heard)) if case.op() == Op::Sign => {
+                let signing = Signing { wire: self, case, live, quirks, effort, recorded: &[] };
+                Ok(signing.read(heard.answer.clone()))
+            }
+            Ok((live, heard)) => verifier::search(self, case, live, heard, quirks, effort),
+        }
+    }
+
     pub fn ask_one(self, case: &Case, quirks: &mut Quirks, effort: Effort) -> Result<Seen, Error> {
-        Ok(self.ask(&[case], quirks, effort)?.remove(0))
+        let tried = self.try_once(&[case], quirks, |_| None)?;
+        Ok(self.follow_up(&[case], tried, quirks, effort)?.remove(0))
     }
 
     /// The first of several tries that fails, or else the last. A server is spared them.

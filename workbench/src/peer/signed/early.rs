@@ -2,7 +2,7 @@
 //! explained. A case's first request does not depend on what those show.
 
 use std::collections::{HashMap, VecDeque};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::asking::Tried;
 use super::probes::change_of;
@@ -11,6 +11,7 @@ use crate::case::Case;
 use crate::peer::transport::Transport;
 use crate::suite::checks::edits::now;
 use crate::support::error::Error;
+use crate::support::parallel::locked;
 
 /// A question of the explanation waits for at most this many.
 const PIECE: usize = 16;
@@ -35,7 +36,7 @@ impl Early {
     }
 
     fn kept(&self) -> MutexGuard<'_, Kept> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }
 
@@ -47,11 +48,10 @@ impl Side {
         is_wanted: &dyn Fn() -> bool,
     ) -> Result<(), Error> {
         let cases = Vec::from_iter(cases.iter().copied().filter(|it| change_of(it).is_none()));
-        for piece in
-            cases.chunks(PIECE).take_while(|_| is_wanted() && transport.takes_requests_early())
-        {
+        for piece in cases.chunks(PIECE).take_while(|_| is_wanted() && transport.can_be_shared()) {
             let wire = self.wire(transport);
-            let mut tried = wire.try_once(piece, &self.first_quirks, |case| self.skip(case))?;
+            let mut tried =
+                wire.try_once(piece, &self.first_quirks, |case| self.skip_fitted(case))?;
             tried.iter_mut().flatten().for_each(|(live, _)| live.answered = Some(now()));
             let mut kept = self.early.kept();
             if kept.len() > MOST_KEPT {

@@ -1,7 +1,7 @@
 //! A link that adds keys and a profile to a peer's own.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::Deserialize as _;
 use serde_json::{Value, json};
@@ -27,13 +27,17 @@ use crate::store::{CheckResult, CheckStatus};
 use crate::suite::checks::{self, Demands};
 use crate::support::error::Error;
 use crate::support::named::Named as _;
+use crate::support::parallel::locked;
+
+type Slot = Arc<Mutex<Option<Arc<Side>>>>;
 
 pub(crate) struct SignedLink {
     inner: Arc<dyn Link>,
     info: PeerInfo,
     /// The profile that the user named, and the name under which the peer offers it.
     chosen: Option<(Arc<Policy>, String)>,
-    sides: Mutex<BTreeMap<(Op, Profile), Arc<Side>>>,
+    /// Each has its own lock, which is held while its terms are learned.
+    sides: Mutex<BTreeMap<(Op, Profile), Slot>>,
     /// Why a fitting or an early request failed. The next question ends with it.
     failure: Mutex<Option<Error>>,
 }
@@ -80,13 +84,13 @@ impl SignedLink {
 
     /// One row for each check of a verifier. It sends nothing.
     pub fn checklist(&self, op: Op, profile: Profile, answers: &[NamedAnswer]) -> Vec<CheckResult> {
-        let side = self.sides().get(&(op, profile)).cloned().filter(|_| op == Op::Verify);
+        let side = self.opened(op, profile).filter(|_| op == Op::Verify);
         side.map(|side| side.checklist(&self.info.name, &by_name(answers))).unwrap_or_default()
     }
 
     /// What the peer was not compared on, in sentences. It sends nothing.
     pub fn notes(&self, op: Op, profile: Profile) -> Vec<String> {
-        let Some(side) = self.sides().get(&(op, profile)).cloned() else { return Vec::new() };
+        let Some(side) = self.opened(op, profile) else { return Vec::new() };
         let Learned { skipped, needs_components, needs_params, .. } = &side.learned;
         let (algorithms, features): (Vec<_>, Vec<_>) = (side.probes.iter().map(|probe| &probe.key))
             .filter(|key| skipped.contains(*key))
@@ -136,14 +140,14 @@ impl SignedLink {
 
     /// Learns the peer's terms, unless they are known.
     pub(super) fn side(&self, op: Op, profile: Profile) -> Result<Arc<Side>, Error> {
-        let mut sides = self.sides();
-        if let Some(side) = sides.get(&(op, profile)) {
+        let slot = self.slot(op, profile);
+        let mut slot = locked(&slot);
+        if let Some(side) = &*slot {
             return Ok(Arc::clone(side));
         }
         let side =
             self.open(profile, |wire, algorithms| opening::learn(wire, op, profile, algorithms))?;
-        sides.insert((op, profile), Arc::clone(&side));
-        Ok(side)
+        Ok(Arc::clone(slot.insert(side)))
     }
 
     pub(super) fn way(&self) -> &dyn Transport {
@@ -219,12 +223,16 @@ impl SignedLink {
         side.map(|side| fit(&side, &case)).unwrap_or(case)
     }
 
-    fn sides(&self) -> MutexGuard<'_, BTreeMap<(Op, Profile), Arc<Side>>> {
-        self.sides.lock().unwrap_or_else(PoisonError::into_inner)
+    fn slot(&self, op: Op, profile: Profile) -> Slot {
+        Arc::clone(locked(&self.sides).entry((op, profile)).or_default())
+    }
+
+    fn opened(&self, op: Op, profile: Profile) -> Option<Arc<Side>> {
+        locked(&self.slot(op, profile)).clone()
     }
 
     fn failure(&self) -> MutexGuard<'_, Option<Error>> {
-        self.failure.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.failure)
     }
 }
 
@@ -289,12 +297,12 @@ impl Link for SignedLink {
         )
     }
 
-    fn takes_requests_early(&self) -> bool {
-        self.inner.transport().is_some_and(Transport::takes_requests_early)
+    fn can_be_shared(&self) -> bool {
+        self.inner.transport().is_some_and(Transport::can_be_shared)
     }
 
     fn ask_early(&self, cases: &[&Case], is_wanted: &dyn Fn() -> bool) {
-        let side = cases.first().and_then(|it| self.sides().get(&(it.op(), it.profile)).cloned());
+        let side = cases.first().and_then(|it| self.opened(it.op(), it.profile));
         match side.map(|side| side.ask_early(self.way(), cases, is_wanted)) {
             // The run meets that one by itself, after the answers that it already has.
             None | Some(Ok(()) | Err(Error::Interrupted)) => {}
@@ -310,7 +318,7 @@ impl Link for SignedLink {
         let damaged = |why| self.unusable(format!("its terms in the baseline are damaged: {why}"));
         let side =
             self.open(profile, |_, _| Ok((Learned::deserialize(terms).map_err(damaged)?, None)))?;
-        self.sides().insert((op, profile), side);
+        *locked(&self.slot(op, profile)) = Some(side);
         Ok(())
     }
 
@@ -336,7 +344,8 @@ impl Link for SignedLink {
     }
 
     fn follows(&self, op: Op, profile: Profile, readings: &[Applied]) {
-        if let Some(mut memory) = self.sides().get(&(op, profile)).map(|side| side.memory()) {
+        if let Some(side) = self.opened(op, profile) {
+            let mut memory = side.memory();
             let of_bases = readings.iter().filter(|one| one.reading().can_change_base());
             memory.quirks.examined = of_bases.cloned().collect();
             memory.answers.clear();

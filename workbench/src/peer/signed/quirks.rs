@@ -85,6 +85,10 @@ impl Quirks {
         })
     }
 
+    pub fn would_learn(&self, readings: &[Applied]) -> bool {
+        self.readings.len() < MOST_QUIRKS && readings.iter().any(|it| !self.readings.contains(it))
+    }
+
     pub fn learn(&mut self, readings: &[Applied]) {
         for reading in readings {
             if !self.readings.contains(reading) && self.readings.len() < MOST_QUIRKS {

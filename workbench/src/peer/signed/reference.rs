@@ -1,6 +1,6 @@
 //! The core as a signer and a verifier.
 
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use sigdiff_core::Role;
 
@@ -12,6 +12,7 @@ use crate::signing::{Algorithm, Key, TestKey};
 use crate::suite::checks::edits::now;
 use crate::support::named::Named as _;
 use crate::support::nonces::Nonces;
+use crate::support::parallel::locked;
 use crate::verify::{Options, verify};
 
 /// What a right signer or verifier says.
@@ -66,7 +67,7 @@ fn check(request: &Exchange, input: &BaseInput, policy: &Arc<Policy>) -> Answer 
     let mut verdict = verify(input, &body, &keys, &options);
     let is_replay = |replay: &Replay| {
         static SEEN: LazyLock<Mutex<Nonces>> = LazyLock::new(Mutex::default);
-        let mut seen = SEEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = locked(&SEEN);
         replay.is_forbidden && !seen.admit((&request.key.id, &replay.mark))
     };
     if verdict.problems.is_empty() && verdict.replay.as_ref().is_some_and(is_replay) {

@@ -1,7 +1,7 @@
 //! One operation of a peer under one profile: its terms, its named questions, and what has been seen.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use super::early::Early;
 use super::learned::{Learned, place_of};
@@ -19,6 +19,7 @@ use crate::peer::transport::{Control, Transport};
 use crate::readings::Applied;
 use crate::signing::Algorithm;
 use crate::suite::checks::{self, Act, Demands, FLIPPED, Replay, Variant};
+use crate::support::parallel::locked;
 
 pub(super) struct Side {
     /// As they are stated.
@@ -102,7 +103,7 @@ impl Side {
     }
 
     pub fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.memory)
     }
 
     pub fn named_cases(&self) -> Vec<(String, Case)> {
@@ -117,8 +118,15 @@ impl Side {
 
     /// Why a case is not sent.
     pub fn skip(&self, case: &Case) -> Option<String> {
-        let names_algorithm = case.signed.as_ref().is_some_and(|signed| signed.alg.is_some());
-        if change_of(case).is_some() || (names_algorithm && self.named.contains_key(case)) {
+        if !self.is_always_sent(case) && self.terms.fit(case) != *case {
+            return Some("it lacks what the peer needs, or has what the peer does not take".into());
+        }
+        self.skip_fitted(case)
+    }
+
+    /// As `skip`, for a case that has been fitted.
+    pub fn skip_fitted(&self, case: &Case) -> Option<String> {
+        if self.is_always_sent(case) {
             return None;
         }
         let refused = || {
@@ -127,9 +135,7 @@ impl Side {
             lacks
                 .find(|name| self.learned.refused.contains(name) && self.terms.fixed_list.is_none())
         };
-        if self.terms.fit(case) != *case {
-            Some("it lacks what the peer needs, or has what the peer does not take".into())
-        } else if !is_fair_to_send(case) {
+        if !is_fair_to_send(case) {
             Some("no HTTP parser would deliver it".into())
         } else {
             // That refusal is a finding of its own, and would hide any other.
@@ -205,6 +211,12 @@ impl Side {
                 self.checks.push(Posed { name, variant, case, place: Some(place) });
             }
         }
+    }
+
+    /// A check or a probe lacks what the peer needs on purpose.
+    fn is_always_sent(&self, case: &Case) -> bool {
+        let names_algorithm = case.signed.as_ref().is_some_and(|signed| signed.alg.is_some());
+        change_of(case).is_some() || (names_algorithm && self.named.contains_key(case))
     }
 
     fn as_named(&self, case: &Case) -> Case {

@@ -23,6 +23,7 @@ use crate::profile::Demand;
 use crate::readings::Applied;
 use crate::suite::checks::{self, DIGEST, FLIPPED};
 use crate::support::error::Error;
+use crate::support::parallel::joined;
 
 /// Requests are made this many at a time, so that their times are fresh when they arrive.
 const PIECE: usize = 32;
@@ -111,18 +112,9 @@ impl Side {
         quirks: &Quirks,
     ) -> Result<Vec<Seen>, Error> {
         type Lives = Vec<Result<LiveRequest, String>>;
-        let prepare = |piece: &[Question<'_>]| {
-            let mut requests = Vec::with_capacity(piece.len());
-            let lives = Lives::from_iter(piece.iter().map(|&(case, readings)| {
-                self.skip(case).map_or(Ok(()), Err)?;
-                let (live, request) = wire.prepare(case, quirks, readings.unwrap_or_default())?;
-                requests.push(request);
-                Ok(live)
-            }));
-            (lives, requests)
-        };
+        let prepare = |piece| wire.prepare_all(piece, quirks, |case| self.skip(case));
         let read = |piece: &[Question<'_>], lives: Lives, heard: Vec<Heard>| {
-            let mut heard = heard.into_iter();
+            let mut heard = heard.into_iter().take_while(|heard| !heard.is_void);
             let read = |(&(case, readings), live): (&Question<'_>, Result<LiveRequest, _>)| {
                 let (recorded, effort) = (readings.unwrap_or_default(), self.effort());
                 Some(match (&live, case.op()) {
@@ -138,9 +130,7 @@ impl Side {
         if questions.len() <= size || self.demands.is_server {
             let piece = &questions[..questions.len().min(size)];
             let (lives, requests) = prepare(piece);
-            let mut heard = wire.send(&requests)?;
-            heard.pop_if(|heard| heard.is_void);
-            let seen = read(piece, lives, heard);
+            let seen = read(piece, lives, wire.send(&requests)?);
             return if seen.is_empty() { self.as_recorded(wire, piece, quirks) } else { Ok(seen) };
         }
         thread::scope(|scope| {
@@ -157,14 +147,14 @@ impl Side {
             });
             for (piece, (lives, requests)) in prepared {
                 let heard = wire.send(&requests)?;
-                let is_over =
-                    heard.len() < requests.len() || heard.iter().any(|it| it.answer.is_fatal());
+                let is_over = heard.len() < requests.len()
+                    || heard.iter().any(|it| it.is_void || it.answer.is_fatal());
                 if to_read.send((piece, lives, heard)).is_err() || is_over {
                     break;
                 }
             }
             drop(to_read);
-            Ok(reader.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            Ok(joined(reader))
         })
     }
 

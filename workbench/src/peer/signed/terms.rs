@@ -86,8 +86,9 @@ impl Terms {
             sketch.draft.iter_mut().for_each(|draft| self.leave_out(draft, role));
             // To meet one rule may bring another into force: a covered type means a body.
             for _ in 0..2 {
-                let rules = Vec::from_iter(self.demands.in_force(sketch).cloned());
-                rules.iter().for_each(|rule| self.meet(sketch, rule));
+                for rule in Vec::from_iter(self.demands.in_force(sketch)) {
+                    self.meet(sketch, rule);
+                }
             }
             sketch.draft.iter_mut().for_each(|draft| self.fit_params(draft, role));
         }

@@ -81,30 +81,30 @@ pub(super) fn search(
     wire: Wire<'_>,
     case: &Case,
     live: &LiveRequest,
-    heard: Heard,
+    heard: &Heard,
     quirks: &Quirks,
     effort: Effort,
 ) -> Result<Seen, Error> {
-    let first = read(wire, case, live, &heard, &[]);
-    let Answer::Reject { reason, .. } = verdict(heard.answer) else { return Ok(first) };
+    let first = read(wire, case, live, heard, &[]);
+    let Answer::Reject { reason, .. } = verdict(heard.answer.clone()) else { return Ok(first) };
     if case.is_as_written() || matches!(first.answer, Answer::Skip(_)) {
         return Ok(first);
     }
     let derivation = live.derivation();
     let found =
         |(readings, base): (_, String)| accepted(case, needed(&derivation, readings, &base));
-    match heard.wanted {
+    match &heard.wanted {
         Wanted::Unknown if quirks.mismatch.as_ref().is_none_or(|words| *words == reason) => {}
         Wanted::Unknown | Wanted::NoBase => return Ok(first),
         Wanted::Base(wanted) => {
-            let mut bases = quirks.bases(&derivation, heard.suspects, effort);
-            return Ok(bases.find(|(_, base)| *base == wanted).map_or(first, found));
+            let mut bases = quirks.bases(&derivation, heard.suspects.clone(), effort);
+            return Ok(bases.find(|(_, base)| base == wanted).map_or(first, found));
         }
     }
     // A refusal of what the core refuses too needs no explaining.
     let effort = if evaluate(case).is_ok() { effort } else { Effort::Known };
     let most = if effort == Effort::Thorough { MOST_THOROUGH_TRIES } else { MOST_QUICK_TRIES };
-    let mut bases = quirks.bases(&derivation, heard.suspects, effort).take(most);
+    let mut bases = quirks.bases(&derivation, heard.suspects.clone(), effort).take(most);
     // A server is spared the requests after the one that it accepts.
     let at_once = if wire.demands.is_server { 1 } else { AT_ONCE };
     for count in std::iter::once(1).chain(std::iter::repeat(at_once)) {
@@ -113,8 +113,8 @@ pub(super) fn search(
             bases.by_ref().take(count).filter_map(made).unzip();
         let mut heard = wire.send(&requests)?;
         while heard.first().is_some_and(|heard| heard.is_void) {
-            let anew = prepare(wire, case, quirks, &tries[0].0).map(|(_, request)| request);
-            heard = wire.send(anew.ok().as_slice())?;
+            let anew = tries.iter().filter_map(|one| Some(made(one.clone())?.0));
+            heard = wire.send(&Vec::from_iter(anew))?;
         }
         if let Some((one, _)) =
             tries.into_iter().zip(&heard).find(|(_, it)| is_accepted(&it.answer))

@@ -151,9 +151,9 @@ fn copied(line: &Covered<'_>, _: &str) -> Option<String> {
 }
 
 fn unprocessed(line: &Covered<'_>, _: &str) -> Option<String> {
-    let lines = line.trimmed_lines();
     let is_processed = ["sf", "key", "bs"].into_iter().any(|parameter| line.has(parameter));
-    (is_processed && !lines.is_empty()).then(|| lines.join(", "))
+    let lines = is_processed.then(|| line.trimmed_lines())?;
+    (!lines.is_empty()).then(|| lines.join(", "))
 }
 
 fn wrapped_once(line: &Covered<'_>, _: &str) -> Option<String> {

@@ -114,10 +114,10 @@ fn without_80_or_443(port: &str) -> String {
 
 /// UTS 46's four deviation characters.
 fn convert_as_in_2003(url: &mut UrlParts, given: &UrlParts, _: &str) {
-    let host = &given[Part::Host];
+    let host = unconverted_host(url, given);
     let mapped =
         host.replace(['ß', 'ẞ'], "ss").replace('ς', "σ").replace(['\u{200c}', '\u{200d}'], "");
-    if mapped != *host
+    if mapped != host
         && let Ok(converted) = idna::domain_to_ascii(&mapped)
     {
         url[Part::Host] = converted;
@@ -125,12 +125,18 @@ fn convert_as_in_2003(url: &mut UrlParts, given: &UrlParts, _: &str) {
 }
 
 fn convert_after_lowercasing(url: &mut UrlParts, given: &UrlParts, _: &str) {
-    let host = &given[Part::Host];
+    let host = unconverted_host(url, given);
     if host.contains('Σ')
         && let Ok(converted) = idna::domain_to_ascii(&host.to_lowercase())
     {
         url[Part::Host] = converted;
     }
+}
+
+/// The host as it was given, less the root's dot where the profile has dropped that.
+fn unconverted_host<'a>(url: &UrlParts, given: &'a UrlParts) -> &'a str {
+    let host = &given[Part::Host];
+    host.strip_suffix('.').filter(|_| !url[Part::Host].ends_with('.')).unwrap_or(host)
 }
 
 fn compressed(host: &str) -> String {

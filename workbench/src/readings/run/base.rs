@@ -38,8 +38,8 @@ impl Run<'_> {
                     value = Some(changed.into());
                 }
             }
-            let end = if component.is_some() { "\n" } else { "" };
-            base.extend([&*line.identifier, ": ", &*value?, end]);
+            base.extend([&*line.identifier, ": ", &*value?]);
+            base.extend(component.map(|_| '\n'));
         }
         Some(base)
     }
@@ -64,8 +64,8 @@ impl Run<'_> {
             .any(|(_, applied, _)| applied.reading().has_views() && applied.views.has(view));
         let is_cores = line.refusal.is_none();
         // RFC 9112 3.3: the target `*`, and that of CONNECT, give a URL no path.
-        let lacks_path =
-            is_cores && view == View::TargetUri && line.value.matches('/').count() == "//".len();
+        let slashes = || line.value.bytes().filter(|&byte| byte == b'/').count();
+        let lacks_path = is_cores && view == View::TargetUri && slashes() == "//".len();
         let keeper = self.effects().find(|it| lacks_path && matches!(it.2, Effect::KeepsPath));
         if is_cores && !is_read && keeper.is_none() {
             return Some(cores);

@@ -119,7 +119,7 @@ impl Run<'_> {
             return core.clone().ok();
         }
         let [target_uri, authority] =
-            [View::TargetUri, View::Authority].map(|view| Some(view.text(&self.url(view)?)));
+            [View::TargetUri, View::Authority].map(|view| Some(view.text(&*self.url(view)?)));
         Some(Output::url(target_uri?, authority?))
     }
 }

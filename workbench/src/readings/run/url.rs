@@ -1,14 +1,16 @@
 //! The URL under readings.
 
+use std::borrow::Cow;
+
 use super::state::Run;
 use crate::case::sketch::UrlParts;
 use crate::readings::reading::Effect;
 use crate::readings::steps::Step;
 use crate::readings::view::View;
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// The URL as `view` shows it under the readings, or None if it is refused.
-    pub(super) fn url(&mut self, view: View) -> Option<UrlParts> {
+    pub(super) fn url(&mut self, view: View) -> Option<Cow<'a, UrlParts>> {
         let given = self.derivation.sketch.url.as_ref()?;
         let readings = self.effects().filter(move |(_, applied, _)| applied.views.has(view));
         let mut parsers = readings
@@ -17,16 +19,16 @@ impl Run<'_> {
         let (mut url, steps) = match parsers.next() {
             Some((index, applied, Effect::Parser(parse))) => {
                 self.touch(index);
-                (self.derivation.parsed(applied, parse)?, &Step::ALL[..])
+                (Cow::Owned(self.derivation.parsed(applied, parse)?), &Step::ALL[..])
             }
             Some((index, ..)) => {
                 self.touch(index);
-                (given.clone(), &[][..])
+                (Cow::Borrowed(given), &[][..])
             }
             None if self.derivation.url_refusal().is_some_and(|kind| !self.passes(kind)) => {
                 return None;
             }
-            None => (given.clone(), &Step::ALL[..]),
+            None => (Cow::Borrowed(given), &Step::ALL[..]),
         };
         let is_switch = |effect| matches!(effect, Effect::Skips(_) | Effect::Takes(_));
         let switches = Vec::from_iter(readings.clone().filter(|&(.., effect)| is_switch(effect)));
@@ -41,7 +43,7 @@ impl Run<'_> {
             let Some((part, text)) = change else { continue };
             switch.iter().for_each(|&(index, ..)| self.touch(index));
             if is_usual == switch.is_none() {
-                url[part] = text;
+                url.to_mut()[part] = text;
             }
         }
         for (index, applied, effect) in readings {
@@ -51,9 +53,9 @@ impl Run<'_> {
             };
             match effect {
                 Effect::Parts(parts, change) => {
-                    parts.iter().for_each(|&part| url[part] = change(&url[part]))
+                    parts.iter().for_each(|&part| url.to_mut()[part] = change(&url[part]))
                 }
-                Effect::Url(change) => change(&mut url, given, &applied.value),
+                Effect::Url(change) => change(url.to_mut(), given, &applied.value),
                 _ => {}
             }
             if view.text(&url) != before {

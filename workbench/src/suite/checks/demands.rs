@@ -63,7 +63,7 @@ impl Demands {
     }
 
     /// The rules whose condition a request meets.
-    pub fn in_force<'a>(&'a self, sketch: &'a Sketch) -> impl Iterator<Item = &'a Requirement> {
+    pub fn in_force<'a>(&'a self, sketch: &Sketch) -> impl Iterator<Item = &'a Requirement> {
         self.rules.iter().filter(|rule| self.meets(sketch, &rule.when))
     }
 
