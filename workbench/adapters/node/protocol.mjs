@@ -228,12 +228,12 @@ async function answerVerify(peer, request) {
  * @param {Peer} peer
  * @param {VerifyCase} request
  */
-function skipUnlessTaken({ algorithms = ["ed25519"], takes = [] }, { key, message }) {
+function skipUnlessTaken({ algorithms = ["ed25519"], takes = [] }, { key, message, request }) {
   if (!algorithms.includes(key.alg)) throw new Skip("algorithm not offered");
   const has = {
     responses: message.status,
-    trailers: message.trailers?.[0],
-    targets: message.target,
+    trailers: message.trailers?.[0] ?? request?.trailers?.[0],
+    targets: message.target ?? request?.target,
   };
   for (const [part, value] of Object.entries(has)) {
     if (value !== undefined && !takes.some((t) => t === part)) throw new Skip(`no API for ${part}`);

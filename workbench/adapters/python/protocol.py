@@ -306,10 +306,12 @@ def _case(request: Json, algorithms: Sequence[str], takes: Collection[Part]) -> 
     key, message = request["key"], _message(request["message"])
     if key["alg"] not in algorithms:
         raise Skip("algorithm not offered")
-    has = {"responses": message.status, "trailers": message.trailers, "targets": message.target}
-    for part, value in has.items():
-        if value not in (None, []) and part not in takes:
-            raise Skip(f"no API for {part}")
+    related = _message(request["request"]) if "request" in request else None
+    for one in filter(None, [message, related]):
+        has = {"responses": one.status, "trailers": one.trailers, "targets": one.target}
+        for part, value in has.items():
+            if value not in (None, []) and part not in takes:
+                raise Skip(f"no API for {part}")
     material = key["pem"].encode() if "pem" in key else _from_base64url(key["jwk"]["k"])
     return Case(
         profile=request["profile"],
@@ -318,7 +320,7 @@ def _case(request: Json, algorithms: Sequence[str], takes: Collection[Part]) -> 
         components=request.get("components", []),
         params=request.get("params", {}),
         label=request.get("label"),
-        request=_message(request["request"]) if "request" in request else None,
+        request=related,
         field_types=request.get("field_types", {}),
     )
 
