@@ -17,7 +17,7 @@ from adcp.signing import (
 )
 from adcp.signing.canonical import TargetUriMalformedError
 
-from protocol import Json, Peer, Skip, outline
+from protocol import Json, Peer, Skip, joined, outline
 
 # RFC 9421 defines these, and the SDK says that it does not support them.
 UNSUPPORTED_DERIVED = {"@scheme", "@request-target", "@path", "@query", "@query-param"}
@@ -77,14 +77,7 @@ def parse_params(params: str) -> SignatureInputLabel:
 def covered_headers(fields: list[list[str]], parsed: SignatureInputLabel) -> dict[str, str]:
     """One value for each name, joined as httpx joins them for the SDK's signing client."""
     covered = {name.lower() for name in parsed.components}
-    lines: dict[str, list[str]] = {}
-    for name, value in fields:
-        if name.lower() in covered:
-            lines.setdefault(name.lower(), []).append(value)
-    for values in lines.values():
-        if len(values) > 1 and any(it != it.strip(" \t") for it in [*values, ", ".join(values)]):
-            raise Skip("a mapping cannot hold repeated lines that need trimming")
-    return {name: ", ".join(values) for name, values in lines.items()}
+    return joined((name, value) for name, value in fields if name.lower() in covered)
 
 
 def error_code(error: Exception) -> str | None:

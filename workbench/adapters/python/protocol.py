@@ -69,12 +69,7 @@ class Message:
 
     def joined_headers(self, without: Collection[str] = ()) -> dict[str, str]:
         """One value for each lowercase name, less the fields that the library makes itself."""
-        kept = {name: lines for name, lines in _lines(self.headers).items() if name not in without}
-        for lines in kept.values():
-            # After an empty last line the value ends in a space, which the library must trim.
-            if len(lines) > 1 and any(it != it.strip(" \t") for it in [*lines, ", ".join(lines)]):
-                raise Skip("one value cannot hold repeated lines that need trimming")
-        return {name: ", ".join(lines) for name, lines in kept.items()}
+        return joined(line for line in self.headers if line[0].lower() not in without)
 
     def keywords(self, *, without: Collection[str] = (), authority: str | None = None) -> Json:
         """`method`, `url`, `headers` and `body`, to pass as keywords.
@@ -291,6 +286,16 @@ def building_block(
         roles=["signer"],
         kind="building-block",
     )
+
+
+def joined(fields: Fields) -> dict[str, str]:
+    """One value for each lowercase name."""
+    by_name = _lines(fields)
+    for lines in by_name.values():
+        # After an empty last line the value ends in a space, which the library must trim.
+        if len(lines) > 1 and any(it != it.strip(" \t") for it in [*lines, ", ".join(lines)]):
+            raise Skip("one value cannot hold repeated lines that need trimming")
+    return {name: ", ".join(lines) for name, lines in by_name.items()}
 
 
 def outline(structured_field: str) -> str:
