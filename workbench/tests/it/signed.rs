@@ -96,6 +96,18 @@ fn a_stored_finding_has_no_key_time_or_nonce_and_replays() {
 }
 
 #[test]
+fn tries_that_rule_out_luck_have_signatures_of_their_own_even_without_a_nonce() {
+    let scratch = Scratch::new();
+    let words = "diff --profile rfc9421 --op verify --cases 1 --peer-cmd";
+    scratch.run(words, &[&format!("tee -a asked.jsonl | {}", right())]).exits(0);
+    let asked = scratch.read("asked.jsonl");
+    let tokens = asked.lines().filter_map(|line| line.split("sig1=:").nth(1)?.split(':').next());
+    let first_tries = std::collections::HashSet::<_>::from_iter(tokens.take(6));
+    // A tick of the clock may make two of them alike.
+    assert!(first_tries.len() > 3, "{first_tries:?}");
+}
+
+#[test]
 fn what_a_peer_skips_is_listed_once_and_is_no_finding() {
     let peer = mock("narrow", r#"/@scheme/s/"op":"[a-z]*"/"op":"none"/"#, "");
     Scratch::new().run(RUN, &[&peer]).exits(0).says("skips, and was not compared on: @scheme.");

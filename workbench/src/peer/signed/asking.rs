@@ -116,9 +116,9 @@ impl Wire<'_> {
     /// The first of several tries that fails, or else the last. A server is spared them.
     pub fn ask_repeatedly(self, case: &Case, quirks: &mut Quirks) -> Result<Seen, Error> {
         let mut seen = self.ask_one(case, quirks, Effort::Known)?;
-        for _ in 1..REPEATS {
+        for wire in self.tries(REPEATS).skip(1) {
             if seen.holds() && !self.demands.is_server {
-                seen = self.ask_one(case, quirks, Effort::Known)?;
+                seen = wire.ask_one(case, quirks, Effort::Known)?;
             }
         }
         Ok(seen)

@@ -197,7 +197,7 @@ impl SignedLink {
         let Requires { components, params, headers, label } = &self.info.requires;
         let with_hello = policy.requiring(components, params, headers, label.as_deref());
         let demands = &Demands::new(policy, with_hello, self.way().has_no_caller());
-        let wire = Wire { transport: self.way(), demands, offered: &offered };
+        let wire = Wire::new(self.way(), demands, &offered);
         let (learned, mismatch) = learn(wire, &algorithms)?;
         let side = Side::new(wire, learned, &algorithms);
         side.memory().quirks.mismatch = mismatch;

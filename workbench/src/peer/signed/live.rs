@@ -63,7 +63,7 @@ impl LiveRequest {
             offered: wire.offered.into(),
         };
         live.describe_body();
-        live.make_params_real(demands);
+        live.make_params_real(demands, now() - wire.age);
         live.add_envelope();
         wire.transport.place(&mut live.sketch)?;
         live.fill_in_url();
@@ -184,10 +184,8 @@ impl LiveRequest {
         }
     }
 
-    fn make_params_real(&mut self, demands: &Demands) {
+    fn make_params_real(&mut self, demands: &Demands, created: i64) {
         let Some(mut draft) = self.sketch.draft.take() else { return };
-        // Both times come from one look at the clock.
-        let created = now();
         let real = |param: &str| {
             let plain = PLAIN_PARAMS.into_iter().find(|plain| *plain == param.trim_start())?;
             let value = match key_of(plain) {

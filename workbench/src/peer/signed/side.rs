@@ -99,7 +99,7 @@ impl Side {
     }
 
     pub fn wire<'a>(&'a self, transport: &'a dyn Transport) -> Wire<'a> {
-        Wire { transport, demands: &self.demands, offered: &self.offered }
+        Wire::new(transport, &self.demands, &self.offered)
     }
 
     pub fn memory(&self) -> MutexGuard<'_, Memory> {
@@ -158,7 +158,7 @@ impl Side {
             let (demands, offered) = (self.demands.clone(), self.offered.clone());
             let (case, quirks) = (case.clone(), self.first_quirks.clone());
             Some(Box::new(move |transport: &dyn Transport| {
-                let wire = Wire { transport, demands: &demands, offered: &offered };
+                let wire = Wire::new(transport, &demands, &offered);
                 Some(verifier::prepare(wire, &case, &quirks, &readings).ok()?.1)
             }) as Control)
         };

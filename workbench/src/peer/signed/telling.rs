@@ -239,12 +239,13 @@ impl Side {
         let is_wrong = self.first_quirks.mistakes.contains_key(&algorithm);
         let readings = recorded.unwrap_or(self.learned.readings_of(algorithm.name()));
         let quirks = &self.first_quirks.with(algorithm, None);
-        let ask =
-            || Ok::<_, Error>(self.as_recorded(wire, &[(case, Some(readings))], quirks)?.remove(0));
-        let mut seen = ask()?;
-        for _ in 1..REPEATS {
+        let ask = |wire| {
+            Ok::<_, Error>(self.as_recorded(wire, &[(case, Some(readings))], quirks)?.remove(0))
+        };
+        let mut seen = ask(wire)?;
+        for wire in wire.tries(REPEATS).skip(1) {
             if is_wrong && seen.holds() {
-                seen = ask()?;
+                seen = ask(wire)?;
             }
         }
         Ok(seen)
@@ -254,7 +255,10 @@ impl Side {
     fn signed_again(&self, wire: Wire<'_>, case: &Case) -> Result<Seen, Error> {
         let (quirks, effort) = (&self.first_quirks, self.effort());
         let (mut all, mut nonces) = (Vec::<Seen>::new(), Vec::new());
-        while all.len() < SIGNATURES_FOR_LUCK && all.last().is_none_or(Seen::holds) {
+        for wire in wire.tries(SIGNATURES_FOR_LUCK) {
+            if all.last().is_some_and(|seen| !seen.holds()) {
+                break;
+            }
             let (live, request) = match wire.prepare(case, quirks, &[]) {
                 Ok(prepared) => prepared,
                 Err(why) => return Ok(Seen::skip(why)),

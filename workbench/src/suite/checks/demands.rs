@@ -121,6 +121,14 @@ impl Demands {
         })
     }
 
+    /// The seconds for which a request that we make stays good.
+    pub fn fresh_for(&self) -> i64 {
+        self.rules.iter().fold(self.lifetime(), |seconds, rule| match rule.demand {
+            Demand::MaxAge(most) => seconds.min(most),
+            _ => seconds,
+        })
+    }
+
     /// The demands without a condition.
     pub fn always(&self) -> impl Iterator<Item = &Demand> {
         self.rules.iter().filter(|rule| rule.when == Condition::Always).map(|rule| &rule.demand)
