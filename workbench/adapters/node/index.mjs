@@ -40,9 +40,11 @@ export function isPlainError(error) {
  */
 export function joinedHeaders(fields, without = []) {
   const kept = Object.entries(distinctHeaders(fields)).filter(([name]) => !without.includes(name));
-  // After an empty last line the value ends in a space, which the library must trim.
-  const texts = kept.flatMap(([, lines]) => (lines.length > 1 ? [...lines, lines.join(", ")] : []));
-  if (texts.some((text) => /^[ \t]|[ \t]$/.test(text))) throw new Skip(UNJOINABLE);
+  for (const [, lines] of kept.filter(([, lines]) => lines.length > 1)) {
+    // After a blank last line the library trims the space that we put before it.
+    const endsBlank = !lines[lines.length - 1].trim();
+    if (endsBlank || lines.some((line) => /^[ \t]|[ \t]$/.test(line))) throw new Skip(UNJOINABLE);
+  }
   return Object.fromEntries(kept.map(([name, lines]) => [name, lines.join(", ")]));
 }
 

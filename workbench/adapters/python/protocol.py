@@ -292,8 +292,9 @@ def joined(fields: Fields) -> dict[str, str]:
     """One value for each lowercase name."""
     by_name = _lines(fields)
     for lines in by_name.values():
-        # After an empty last line the value ends in a space, which the library must trim.
-        if len(lines) > 1 and any(it != it.strip(" \t") for it in [*lines, ", ".join(lines)]):
+        # After a blank last line the library trims the space that we put before it.
+        ends_blank = not lines[-1].strip()
+        if len(lines) > 1 and (ends_blank or any(it != it.strip(" \t") for it in lines)):
             raise Skip("one value cannot hold repeated lines that need trimming")
     return {name: ", ".join(lines) for name, lines in by_name.items()}
 

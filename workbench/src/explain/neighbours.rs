@@ -3,8 +3,9 @@
 
 use super::account::{Account, derivation};
 use super::causes::Knowledge;
-use super::deviation::{Deviation, Evidence};
+use super::deviation::{Deviation, Evidence, template};
 use super::questioner::Questioner;
+use crate::case::Answer;
 use crate::judge::Observation;
 use crate::support::error::Error;
 use crate::traits::{LocatedTraits, TraitId};
@@ -44,9 +45,13 @@ pub(super) fn is_code_of_another_refusal(
     if !matches!(deviation, Deviation::Unpredicted(Evidence::Code(..))) {
         return Ok(false);
     }
+    let refusal = |it: &Observation| match &it.reply.actual {
+        Answer::Reject { reason, code } => Some((template(reason, it.case()), code.clone())),
+        _ => None,
+    };
     for near in neighbours(questioner, seen) {
-        let Observation { asked, reply } = near?;
-        if asked.refusal.is_none() && reply.actual == seen.reply.actual {
+        let near = near?;
+        if near.asked.refusal.is_none() && refusal(&near) == refusal(seen) {
             return Ok(true);
         }
     }

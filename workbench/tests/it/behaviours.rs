@@ -326,6 +326,9 @@ fn the_same_wrong_bytes_are_one_behaviour_where_another_oddity_defeats_the_readi
 #[test]
 fn a_code_is_not_wrong_where_the_peer_gives_it_without_the_fault_too() {
     let peer = r#"sed -uE 's/a.example:81[^"]*/a:b/' | "$SIGDIFF" serve | sed -u '/port/s/request_[a-z_]*/other/'"#;
+    // Its words quote something that is never the same twice, as a signature is not.
+    let quote = r#"while read -r line; do printf '%s\n' "$line" | sed "s/ at byte/ in '$n'&/"; n=$((n + 1)); done"#;
+    let peer = &format!("{peer} | {quote}");
     let scratch = crate::Scratch::new();
     scratch.write("in.txt", "https://a.example:81/%\nhttps://a.example:81/\n");
     let results =

@@ -143,6 +143,16 @@ fn a_signer_that_mends_a_name_is_not_blamed_for_it_beside_another_fault() {
 }
 
 #[test]
+fn a_signer_that_drops_a_senseless_name_is_not_blamed_for_it_beside_an_absent_field() {
+    let peer = mock("dropper", r#"s/\{"name":"(x-absent|a=b)"\},//g"#, "");
+    let is_blamed = |names: &[&str]| {
+        let run = explain_signing(&peer, "https://a.example/", ["x", "a"], names);
+        run.stdout.contains("Silently leaves out")
+    };
+    assert!(is_blamed(&["x-absent", "@method"]) && !is_blamed(&["x-absent", "a=b", "@method"]));
+}
+
+#[test]
 fn a_signer_that_adds_a_field_is_not_blamed_for_its_lack_beside_another_fault() {
     let on_answers = r#"s/"reject":".*lacks this field.*/"ok":{"headers":[["date","a"],["Signature-Input","s=("],["Signature","s=::"]]}}/"#;
     let explain = |name| {

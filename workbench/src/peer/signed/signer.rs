@@ -60,7 +60,9 @@ impl Signing<'_> {
         if !missing(&self.wish().components, &sent.signature.components).is_empty() {
             let why = "it covers other components";
             // It may mend a wish that makes no sense, and a profile's signer may make its own choice.
-            let is_at_fault = refusal == Some(ErrorKind::MissingField) || refusal.is_none();
+            let is_absent = |kind| kind == ErrorKind::MissingField;
+            let is_at_fault = refusal.is_none_or(is_absent)
+                && Derivation::of(self.case).refusals().all(is_absent);
             let is_free = !self.wire.demands.is_bare();
             let mut seen =
                 if is_at_fault && !is_free { faulty(Kind::LeftOut, why) } else { Seen::skip(why) };
