@@ -33,6 +33,14 @@ export function isPlainError(error) {
 }
 
 /**
+ * After a blank last line, a library trims the space that joining put before it.
+ * @param {string[]} lines
+ */
+function endsBlank(lines) {
+  return lines.length > 1 && !lines[lines.length - 1].trim();
+}
+
+/**
  * One value for each lowercase name, as a server hands them on.
  * @param {Field[]} fields
  * @param {string[]} [without] Fields that the library makes itself.
@@ -40,10 +48,9 @@ export function isPlainError(error) {
  */
 export function joinedHeaders(fields, without = []) {
   const kept = Object.entries(distinctHeaders(fields)).filter(([name]) => !without.includes(name));
-  for (const [, lines] of kept.filter(([, lines]) => lines.length > 1)) {
-    // After a blank last line the library trims the space that we put before it.
-    const endsBlank = !lines[lines.length - 1].trim();
-    if (endsBlank || lines.some((line) => /^[ \t]|[ \t]$/.test(line))) throw new Skip(UNJOINABLE);
+  for (const [, lines] of kept) {
+    const isPadded = lines.length > 1 && lines.some((line) => /^[ \t]|[ \t]$/.test(line));
+    if (isPadded || endsBlank(lines)) throw new Skip(UNJOINABLE);
   }
   return Object.fromEntries(kept.map(([name, lines]) => [name, lines.join(", ")]));
 }
@@ -62,7 +69,7 @@ export function fetchRequest({ method, url, headers, body }) {
   }
   if (request.url !== url || request.method !== method) throw new Skip("a Request rewrites this");
   if (distinctHeaders(headers).cookie?.[1] !== undefined) throw new Skip("Fetch merges cookies");
-  if ([...request.headers.values()].some((it) => it.endsWith(" "))) throw new Skip(UNJOINABLE);
+  if (Object.values(distinctHeaders(headers)).some(endsBlank)) throw new Skip(UNJOINABLE);
   return request;
 }
 
