@@ -14,7 +14,13 @@ pub fn reading_explains(name: &str, case: &Case, actual: &Answer) -> bool {
     let mut forms = candidates(&derivation, &Vec::from_iter(theirs));
     forms.retain(|form| form.name() == name);
     let core = derivation.under([]);
-    let explains = |form: &Applied| match (&core, derivation.under([form]), actual.output()) {
+    // What the reading makes of the input may fail a check that the peer lacks as well.
+    let is_past_checks = core.is_some() && actual.output().is_some();
+    let under = |form: &Applied| match is_past_checks {
+        true => derivation.leniently([form]),
+        false => derivation.under([form]),
+    };
+    let explains = |form: &Applied| match (&core, under(form), actual.output()) {
         (Some(core), Some(predicted), Some(theirs)) => {
             let made = changes(core, &[], theirs);
             let is_made = |one: &Change| made.iter().any(|it| it.site == one.site);
@@ -36,4 +42,25 @@ pub fn reading_explains(name: &str, case: &Case, actual: &Answer) -> bool {
         }
     };
     forms.is_empty() || forms.iter().any(explains)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use sigdiff_core::{Profile, Role};
+
+    use super::*;
+    use crate::case::Input;
+
+    #[test]
+    fn a_reading_explains_what_it_changes_though_a_check_would_then_refuse_it() {
+        let case =
+            Case::new(Profile::Adcp30, Role::Signer, Input::Url("https://ü.example/".into()));
+        let explains = |name, target_uri| {
+            let actual = serde_json::from_value(json!({"ok": {"target_uri": target_uri}})).unwrap();
+            reading_explains(name, &case, &actual)
+        };
+        assert!(explains("other-profile", "https://ü.example/"));
+        assert!(!explains("other-profile", "https://xn--tda.example/x"));
+    }
 }
