@@ -68,8 +68,9 @@ export function fetchRequest({ method, url, headers, body }) {
     throw new Skip(`a Request cannot hold this message: ${error}`);
   }
   if (request.url !== url || request.method !== method) throw new Skip("a Request rewrites this");
-  if (distinctHeaders(headers).cookie?.[1] !== undefined) throw new Skip("Fetch merges cookies");
-  if (Object.values(distinctHeaders(headers)).some(endsBlank)) throw new Skip(UNJOINABLE);
+  const byName = distinctHeaders(headers);
+  if (byName.cookie?.[1] !== undefined) throw new Skip("Fetch merges cookies");
+  if (Object.values(byName).some(endsBlank)) throw new Skip(UNJOINABLE);
   return request;
 }
 

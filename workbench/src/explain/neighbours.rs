@@ -49,9 +49,10 @@ pub(super) fn is_code_of_another_refusal(
         Answer::Reject { reason, code } => Some((template(reason, it.case()), code.clone())),
         _ => None,
     };
+    let own = refusal(seen);
     for near in neighbours(questioner, seen) {
         let near = near?;
-        if near.asked.refusal.is_none() && refusal(&near) == refusal(seen) {
+        if near.asked.refusal.is_none() && refusal(&near) == own {
             return Ok(true);
         }
     }
